@@ -1,0 +1,1 @@
+"""Finite-element campaigns, surrogates and reports for implants."""

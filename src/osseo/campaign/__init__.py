@@ -1,0 +1,1 @@
+"""Designs, the result store and the steps that every study shares."""

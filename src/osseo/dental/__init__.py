@@ -1,0 +1,1 @@
+"""The dental study: resonance frequencies of an implant in bone."""

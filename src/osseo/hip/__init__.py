@@ -1,0 +1,1 @@
+"""The hip study: contact stress and wear in acetabular liners."""

@@ -1,0 +1,1 @@
+"""The page frame, figures and viewer that every report shares."""

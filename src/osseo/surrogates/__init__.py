@@ -1,0 +1,1 @@
+"""Surrogate models, their validation and sensitivity analysis."""
