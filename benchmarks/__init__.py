@@ -1,0 +1,1 @@
+"""Osseo beside its peers, timed in one run. `make bench` runs them all."""
