@@ -1,0 +1,20 @@
+"""The `report` section of the config."""
+
+from pydantic import Field
+
+from osseo.settings import Section
+
+
+class ReportConfig(Section):
+    """How the pages look. Nothing here changes a result."""
+
+    title: str | None = Field(
+        None, max_length=300, description="Heading of each report, above the study's own name."
+    )
+    author: str | None = Field(None, max_length=300, description="Shown below the heading.")
+    table_rows: int = Field(
+        25,
+        ge=1,
+        le=1000,
+        description="Rows of a long table that the page shows. Its CSV file always has all.",
+    )

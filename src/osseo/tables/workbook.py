@@ -1,0 +1,61 @@
+"""Spreadsheet workbooks: xlsx and the other formats that calamine reads."""
+
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from osseo.errors import InputError
+from osseo.tables.arrow import from_numpy, from_strings
+from osseo.tables.grid import HEAD_ROWS, Grid, check_size, find_header, is_number, no_header
+
+
+def read_workbook(path: Path) -> Grid:
+    """The first visible sheet with a table of numbers, which passes over a sheet of notes."""
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                check_size(f"{path}, unpacked,", bytes=sum(m.file_size for m in archive.filelist))
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            return _choose_sheet(path, book)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} is not a readable workbook: {error}") from None
+
+
+def _choose_sheet(path: Path, book: CalamineWorkbook) -> Grid:
+    names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    without_numbers = None
+    for name in names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        source = f"{path}, sheet {name}" if len(names) > 1 else str(path)
+        check_size(source, columns=sheet.width, cells=sheet.height * sheet.width)
+        cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        head = [[_as_text(cell) for cell in row] for row in cells[:HEAD_ROWS]]
+        if (top := find_header(head)) is None:
+            continue
+        columns = [_column(column) for column in zip(*cells[top + 1 :], strict=True)]
+        grid = Grid(source, head[top], columns, np.arange(top + 2, len(cells) + 1))
+        if any(is_number(cell) for row in head[top + 1 :] for cell in row):
+            return grid
+        without_numbers = without_numbers or grid
+    if without_numbers is None:
+        raise no_header(path)
+    return without_numbers
+
+
+def _column(cells: Sequence[Any]) -> pa.Array:
+    if all(type(cell) in (int, float) or cell == "" for cell in cells):
+        return from_numpy(np.array([np.nan if cell == "" else cell for cell in cells], float))
+    return from_strings(map(_as_text, cells))
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, CellError):
+        return cell.value
+    return str(cell)

@@ -1,0 +1,50 @@
+import pytest
+
+from osseo.labels import label, listing, number
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        ("cancellous_modulus_gpa", "Cancellous modulus (GPa)"),
+        ("implant_density_kg_m3", "Implant density (kg/m³)"),
+        ("interface_stiffness_n_mm3", "Interface stiffness (N/mm³)"),
+        ("contact_area_mm2", "Contact area (mm²)"),
+        ("liner_von_mises_mpa", "Liner von Mises (MPa)"),
+        ("crown_poisson", "Crown Poisson's ratio"),
+        ("f1_hz", "F1 (Hz)"),
+        ("Load [kN]", "Load (kN)"),
+        ("d_mm", "d (mm)"),
+        ("k_n", "k n"),
+        ("_", "_"),
+    ],
+)
+def test_label_has_the_unit_of_the_suffix(column, expected):
+    assert label(column) == expected
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        (7665.2, "7,665"),
+        (28123.4, "28,123"),
+        (9.99996, "10.00"),
+        (-0.012345, "-0.01235"),
+        (1.234e-6, "1.234e-6"),
+        (2.5e9, "2.500e9"),
+        (0.0, "0"),
+        (float("nan"), "\N{EN DASH}"),
+    ],
+)
+def test_number_keeps_four_digits(value, expected):
+    assert number(value) == expected
+
+
+def test_listing():
+    assert [listing("abcde"[:n], most=4) for n in (0, 1, 2, 4, 5)] == [
+        "",
+        "a",
+        "a and b",
+        "a, b, c and d",
+        "a, b, c and 2 more",
+    ]
