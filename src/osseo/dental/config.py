@@ -1,0 +1,187 @@
+"""The `dental` section of the config."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from osseo.dental.clearances import misfit
+from osseo.dental.geometry import Shape
+from osseo.dental.geometry_config import Geometry, MeshSettings, Model
+from osseo.dental.materials_config import (
+    ALUMINIUM,
+    BONES,
+    DEFAULT_MATERIALS,
+    ORTHOTROPIC,
+    STIFFEST_BONE_GPA,
+    Interface,
+    Material,
+    check_stable,
+    over_default,
+)
+from osseo.dental.sizing import estimate_unknowns
+from osseo.fem.limits import MAX_MODES, oversize
+from osseo.settings import Count, InputFile, Quantity, Sampling, Section, unknown
+from osseo.storage import digest
+from osseo.surrogates.config import SurrogateConfig
+
+
+class Solver(Section):
+    """How samples are solved and checked."""
+
+    method: Literal["reduced", "full"] = Field(
+        "reduced", description="A reduced basis per geometry, or a full solve per sample."
+    )
+    modes: Count = Field(5, le=MAX_MODES, description="Natural frequencies per sample.")
+    tolerance: float = Field(
+        1e-5, ge=1e-8, le=1e-2, description="Largest relative error against the full solver."
+    )
+    samples_per_job: Count | None = Field(
+        None, description="Samples in each solve job. By default it follows their cost."
+    )
+    audit_samples: Count = Field(3, description="Rows that the full solver checks.")
+    allow_failures: bool = Field(
+        False, description="Publish a campaign even though some samples could not be solved."
+    )
+
+
+class DentalConfig(Section):
+    """Natural frequencies of an implant in bone, or of any solid model."""
+
+    geometry: Geometry = Field(default_factory=Geometry, description="The built-in implant.")
+    model: Model | None = Field(None, description="Your own model, in place of `geometry`.")
+    mesh: MeshSettings = Field(default_factory=MeshSettings, description="The tetrahedra.")
+    materials: dict[str, Material] = Field(
+        {},
+        description="A material for each part: `implant`, `crown`, `cortical` and `cancellous`"
+        " (the paper's ranges) and `peg` (aluminium), or each named volume of your own model.",
+    )
+    interface: Interface | None = Field(None, description="Springs in place of a perfect bond.")
+    sampling: Sampling = Field(default_factory=Sampling, description="The design.")
+    solver: Solver = Field(default_factory=Solver, description="The modal solver.")
+    surrogates: SurrogateConfig = Field(
+        default_factory=SurrogateConfig, description="The models fitted to the results."
+    )
+    measurements: InputFile | None = Field(
+        None, description="A table of measured frequencies that corrects the surrogate."
+    )
+
+    def quantities(self) -> dict[str, Quantity]:
+        """Every input by its column: materials, then the interface, then dimensions."""
+        columns = {}
+        for part, material in self.materials.items():
+            properties = material.quantities()
+            if self.damped and not material.loss_factor:
+                properties = Material.model_validate(properties | {"loss_factor": 0}).quantities()
+            columns |= {f"{part}_{key}": value for key, value in properties.items()}
+        if self.interface:
+            columns["interface_normal_n_mm3"] = self.interface.normal_n_mm3
+            columns["interface_shear_n_mm3"] = self.interface.shear_n_mm3
+        return columns | self.dimensions()
+
+    def dimensions(self) -> dict[str, Quantity]:
+        """The inputs that the mesh depends on."""
+        return {} if self.model else self.geometry.quantities()
+
+    def nominal(self) -> dict[str, float]:
+        """The sample with every input at mid-range."""
+        return {column: value.mid for column, value in self.quantities().items()}
+
+    @property
+    def damped(self) -> bool:
+        return any(material.loss_factor for material in self.materials.values())
+
+    def mesh_options(self) -> dict[str, Any]:
+        """All but the dimensions that determines a mesh, for `osseo.dental.mesher.build_mesh`."""
+        options = self.mesh.model_dump()
+        if self.model and self.model.file:
+            content = digest(self.model.file.read_bytes())
+            model = self.model.model_dump(mode="json") | {"parts": list(self.materials)}
+            return options | {"model": model, "content": content}
+        built_in = self.geometry.model_dump(include={"thread", "cortical_crest"})
+        return options | built_in | {"mirrors": self.geometry.mirrors()}
+
+    def physics(self) -> dict[str, Any]:
+        """The arguments of `osseo.fem.physics.Physics`."""
+        joint = self.interface
+        return {
+            "fixed": list(self.model.fixed if self.model else self.geometry.fixed_faces),
+            "orthotropic": [part for part, m in self.materials.items() if m.orthotropic],
+            "interface": [[joint.part], list(joint.against)] if joint else [],
+        }
+
+    @property
+    def response_surface(self) -> str | None:
+        """Where the frequency response is driven and read, if there is to be one."""
+        if not any(m.loss_factor and m.loss_factor.mid for m in self.materials.values()):
+            return None
+        return self.model.response if self.model else "top"
+
+    def unknowns(self, sample: Mapping[str, float] | None = None) -> int | None:
+        """An estimate of the built-in mesh's unknowns; None for a user's own model."""
+        return None if self.model else self._unknowns(self.geometry.shape(sample))
+
+    def check_sample(self, sample: Mapping[str, float]) -> None:
+        """Raise a one-line ValueError if a whole sample's values cannot occur together."""
+        for part, material in self.materials.items():
+            if material.orthotropic:
+                check_stable(*(sample[f"{part}_{key}"] for key in ORTHOTROPIC[:6]))
+        _check_bone(sample)
+        if not self.model:
+            shape = self.geometry.shape(sample)
+            if reason := misfit(shape) or oversize(self._unknowns(shape)):
+                raise ValueError(reason)
+
+    def _unknowns(self, shape: Shape) -> int:
+        return estimate_unknowns(shape, self.mesh.refinement, self.mesh.order)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_materials(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or given.get("model") is not None:
+            return given
+        chosen = given.get("materials") or {}
+        if not isinstance(chosen, Mapping):
+            return given
+        try:
+            parts = Geometry.model_validate(given.get("geometry") or {}).parts()
+        except ValueError:
+            # The geometry's own field reports the fault.
+            parts = (*DEFAULT_MATERIALS, "peg")
+        for name in chosen.keys() - set(parts):
+            if name in ("crown", "peg"):
+                raise ValueError(f"materials.{name} has no effect without geometry.{name}: true")
+            raise ValueError(f"materials: {unknown('part', name, parts)}")
+        defaults = DEFAULT_MATERIALS | {"peg": ALUMINIUM}
+        materials = {part: over_default(defaults[part], chosen.get(part)) for part in parts}
+        return {**given, "materials": materials}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.model and self.geometry != Geometry():
+            raise ValueError("'geometry' has no effect beside your own 'model': leave one out")
+        if not self.materials:
+            raise ValueError("materials: give a material for each named volume of the model")
+        if self.interface:
+            if "interface" in self.materials:
+                raise ValueError("materials: no part may be named 'interface' when there is one")
+            for name in {self.interface.part, *self.interface.against} - self.materials.keys():
+                raise ValueError(f"interface: {unknown('part', name, self.materials)}")
+            if self.interface.part in self.interface.against:
+                raise ValueError(f"interface: '{self.interface.part}' is on both sides")
+        _check_bone({column: value.high for column, value in self.quantities().items()})
+        if not self.model:
+            largest = self.geometry.worst_corner(self._unknowns)
+            if reason := oversize(self._unknowns(self.geometry.shape(largest))):
+                raise ValueError(reason)
+        return self
+
+
+def _check_bone(sample: Mapping[str, float]) -> None:
+    """Cancellous bone in MPa would pass for a metal in GPa, so bone has its own limit."""
+    for column in (f"{part}_{key}" for part in BONES for key in ("modulus_gpa", *ORTHOTROPIC)):
+        if sample.get(column, 0) > STIFFEST_BONE_GPA:
+            raise ValueError(
+                f"{column} of {sample[column]:g} is far too stiff for bone:"
+                " moduli are in GPa, not MPa"
+            )

@@ -1,0 +1,84 @@
+"""Dimensions in, a conforming mesh of the implant and bone out."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import gmsh
+import numpy as np
+
+from osseo.dental.clearances import misfit
+from osseo.dental.geometry import Shape
+from osseo.dental.sizing import GROWTH, far_size, zones
+from osseo.dental.solids import build_solids
+from osseo.errors import SolveError
+from osseo.fem.curved import untangle
+from osseo.fem.mesh import Mesh, unfold
+from osseo.fem.meshing import extract, generate, running_gmsh, set_options, size_jitter
+
+_TOLERANCE = 1e-5
+
+
+def build_mesh(sample: Mapping[str, float], options: Mapping[str, Any]) -> Mesh:
+    """The mesh for a sample's dimensions and `DentalConfig.mesh_options()`."""
+    return mesh_implant(sample, options)
+
+
+def mesh_implant(sample: Mapping[str, float], options: Mapping[str, Any]) -> Mesh:
+    """Mesh one geometry, keeping every mirror plane that the thread and the supports allow."""
+    shape = Shape.of(sample, options["cortical_crest"])
+    if reason := misfit(shape):
+        raise SolveError(reason)
+    helical = options["thread"] == "helical" and shape.thread_depth_mm > 0
+    with running_gmsh():
+        parts = build_solids(shape, helical)
+        _set_sizes(shape, size_jitter(options["seed"]) / options["refinement"])
+        generate(options["order"], options["seed"])
+        mesh = extract(options["order"], parts, _surfaces(shape))
+    if helical:
+        return untangle(mesh)
+    mesh = untangle(replace(mesh, points=np.where(abs(mesh.points) < 1e-9, 0.0, mesh.points)))
+    mirrors = tuple(options["mirrors"])
+    broken = tuple(axis for axis in (0, 1) if axis not in mirrors)
+    return replace(unfold(replace(mesh, mirrors=broken)).mesh, mirrors=mirrors)
+
+
+def _set_sizes(shape: Shape, scale: float) -> None:
+    size = f"{far_size(shape):.9f}"
+    for zone in zones(shape):
+        middle, half = (zone.top + zone.bottom) / 2, (zone.top - zone.bottom) / 2
+        radial = f"(Sqrt(x*x+y*y)-{zone.radius:.9f})"
+        axial = f"Max(0,Abs(z-({middle:.9f}))-{half:.9f})"
+        size = f"Min({size},{zone.size:.9f}+{GROWTH}*Sqrt({radial}^2+{axial}^2))"
+    field = gmsh.model.mesh.field.add("MathEval")
+    gmsh.model.mesh.field.setString(field, "F", size)
+    gmsh.model.mesh.field.setAsBackgroundMesh(field)
+    set_options(
+        {
+            "Mesh.MeshSizeFactor": scale,
+            "Mesh.MeshSizeExtendFromBoundary": 0,
+            "Mesh.MeshSizeFromPoints": 0,
+            "Mesh.MinimumCirclePoints": 9,
+            "Mesh.LcIntegrationPrecision": 1e-4,
+        }
+    )
+
+
+def _surfaces(shape: Shape) -> dict[str, list[int]]:
+    """The faces that lie in each of the block's six planes, and at the very top."""
+    x, y = shape.block_width_mm / 2, shape.block_depth_mm / 2
+    planes = {
+        "x_min": (0, -x),
+        "x_max": (0, x),
+        "y_min": (1, -y),
+        "y_max": (1, y),
+        "z_min": (2, -shape.block_height_mm),
+        "z_max": (2, 0.0),
+        "top": (2, shape.top),
+    }
+    outer = gmsh.model.getBoundary(gmsh.model.getEntities(3), oriented=False)
+    boxes = {tag: np.reshape(gmsh.model.getBoundingBox(2, tag), (2, 3)) for _, tag in outer}
+    return {
+        name: [tag for tag, box in boxes.items() if abs(box[:, axis] - level).max() < _TOLERANCE]
+        for name, (axis, level) in planes.items()
+    }

@@ -1,0 +1,59 @@
+"""Element sizes over the implant and bone, and the number of unknowns that they lead to."""
+
+import math
+from typing import NamedTuple
+
+from osseo.dental.geometry import Shape
+
+GROWTH = 0.6
+"""The gain in element size per mm of distance from a zone."""
+
+
+class Zone(NamedTuple):
+    """A band around the axis, at `radius` from z = `bottom` to `top`, with its element size."""
+
+    radius: float
+    bottom: float
+    top: float
+    size: float
+
+
+def zones(shape: Shape) -> list[Zone]:
+    """The thread, the part above it, and the two edges at which the bone's stress is singular."""
+    core, flank = shape.radius, (shape.radius + shape.outer_radius) / 2
+    found = [
+        Zone(flank, shape.apex, shape.thread_top, 0.5 * core),
+        Zone(core, shape.thread_top, shape.implant_top + shape.crown_height_mm, 0.8 * core),
+        Zone(flank, 0, 0, 0.14 * core),
+        Zone(core, shape.apex, shape.apex, 0.2 * core),
+    ]
+    if peg := shape.peg_diameter_mm / 2:
+        found += [
+            Zone(peg, shape.implant_top, shape.top, 0.8 * peg),
+            Zone(peg, shape.implant_top, shape.implant_top, 0.25 * peg),
+        ]
+    return found
+
+
+def far_size(shape: Shape) -> float:
+    """The element size far from the implant."""
+    return 0.15 * _block_volume(shape) ** (1 / 3)
+
+
+def estimate_unknowns(shape: Shape, refinement: float, order: int) -> int:
+    """The whole body's unknowns, to about 30%, from the integrals of 1 / size^3 and 1 / size^2."""
+    far, bands = far_size(shape), zones(shape)
+    volume, area = _block_volume(shape) / far**3, 0.0
+    for radius, bottom, top, size in bands:
+        girth = 2 * math.pi * radius
+        volume += girth * ((top - bottom) / (GROWTH * size**2) + math.pi / (GROWTH**2 * size))
+        area += girth * (top - bottom) / size**2
+    edges = 4 * shape.turns * 2 * math.pi * shape.radius / bands[0].size
+    edges *= shape.thread_depth_mm > 0
+    # The weights were fitted to meshes of 30,000 to 700,000 unknowns.
+    quadratic = 4.5 * volume * refinement**3 + 125 * area * refinement**2 + 37 * edges * refinement
+    return round(quadratic if order == 2 else quadratic / 6)
+
+
+def _block_volume(shape: Shape) -> float:
+    return shape.block_width_mm * shape.block_depth_mm * shape.block_height_mm

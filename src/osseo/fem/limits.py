@@ -1,0 +1,14 @@
+"""The largest problems that are accepted."""
+
+MAX_MODES = 100
+MAX_UNKNOWNS = 1_500_000
+
+
+def oversize(unknowns: float) -> str | None:
+    """Why a mesh with about this many unknowns is refused, or None if it is not."""
+    if unknowns <= MAX_UNKNOWNS:
+        return None
+    return (
+        f"the mesh would have about {float(f'{unknowns:.2g}'):,.0f} unknowns, over the limit of"
+        f" {MAX_UNKNOWNS:,}: lower mesh.refinement, or use a coarser model"
+    )
