@@ -1,0 +1,1 @@
+"""Frictional contact between the head and the liner of a hip prosthesis."""

@@ -1,0 +1,142 @@
+"""Coulomb contact with no penalty, against any compliance.
+
+With forces f on the liner's cells and a rigid travel d of the head, the liner moves relative to
+the head by w = C f - R d from first touch. Semi-smooth Newton solves the exact conditions in the
+form of Alart and Curnier, whose solution does not depend on the scale rho:
+
+    f_n = max(0, f_n - rho gap(w))
+    f_t = the projection of f_t - rho w_t on the disc of radius mu f_n
+    R^T f = load
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from osseo.errors import SolveError
+from osseo.hip.solver.cells import Array
+
+TOLERANCE = 1e-8
+MAX_STEPS = 60
+
+
+@dataclass(frozen=True)
+class Bearing:
+    """A ball in a socket, in mm and N.
+
+    `compliance` is C, (3 cells, 3 cells); `rigid` is R, (cells, 3, freedoms); `stiffness` is rho,
+    (cells,), about the inverse of a cell's own compliance. `offset` (cells, 3) leads from the
+    head's centre at first touch to each cell.
+    """
+
+    compliance: Array
+    rigid: Array
+    stiffness: Array
+    offset: Array
+    head_radius: float
+
+
+@dataclass(frozen=True)
+class Contact:
+    """`forces` (cells, 3) on the liner, the head's `travel`, `gap` (cells,), `slip` (cells, 2).
+
+    `closure`, in mm, is positive in contact, minus the gap outside, and continuous between.
+    """
+
+    forces: Array
+    travel: Array
+    gap: Array
+    slip: Array
+    closure: Array
+
+
+def solve_contact(bearing: Bearing, load: Array, friction: float, guess: Array) -> Contact:
+    """Balance `load` (freedoms,) in one step from first touch, starting from the `guess` cells."""
+    state = _state(bearing, np.zeros((len(guess), 3)), np.zeros(len(load)))
+    state = _newton(bearing, load, 0.0, _step(bearing, load, 0.0, state, guess))
+    return _newton(bearing, load, friction, state) if friction else state
+
+
+def _state(bearing: Bearing, forces: Array, travel: Array) -> Contact:
+    moved = (bearing.compliance @ forces.ravel()).reshape(-1, 3) - bearing.rigid @ travel
+    position = bearing.offset + moved
+    gap = np.linalg.norm(position, axis=1) - bearing.head_radius
+    return Contact(forces, travel, gap, moved[:, 1:], forces[:, 0] / bearing.stiffness - gap)
+
+
+def _newton(bearing: Bearing, load: Array, friction: float, state: Contact) -> Contact:
+    for count in range(MAX_STEPS):
+        if _misfit(bearing, friction, state) <= TOLERANCE * state.forces[:, 0].max():
+            return state
+        state = _step(bearing, load, friction, state, state.closure > 0)
+    raise SolveError(f"the contact did not converge in {MAX_STEPS} steps")
+
+
+def _trial(bearing: Bearing, friction: float, state: Contact) -> tuple[Array, Array, Array]:
+    """The normal force asked for, the friction if the cell stuck, and the share that can be."""
+    normal = bearing.stiffness * np.maximum(state.closure, 0)
+    stuck = state.forces[:, 1:] - bearing.stiffness[:, None] * state.slip
+    size = np.maximum(np.linalg.norm(stuck, axis=1), np.finfo(float).tiny)
+    return normal, stuck, np.minimum(friction * normal, size) / size
+
+
+def _misfit(bearing: Bearing, friction: float, state: Contact) -> float:
+    normal, stuck, share = _trial(bearing, friction, state)
+    return np.abs(state.forces - np.column_stack([normal, share[:, None] * stuck])).max()
+
+
+def _step(bearing: Bearing, load: Array, friction: float, state: Contact, closed: Array) -> Contact:
+    """One Newton step, in which the `closed` cells touch and the others carry nothing."""
+    cells = np.flatnonzero(closed)
+    width = 3 if friction else 1
+    on_force, on_motion, target = (
+        part[cells, :width] for part in _linearise(bearing, friction, state)
+    )
+    size, rigid = len(cells) * width, bearing.rigid[cells]
+    dofs = 3 * cells[:, None] + np.arange(3)
+    unknowns = dofs[:, :width].ravel()
+    compliance = bearing.compliance[dofs.ravel()][:, unknowns].reshape(-1, 3, size)
+    block = (on_motion @ compliance).reshape(-1, width, len(cells), width)
+    own = np.arange(len(cells))
+    block[own, :, own] += on_force[..., :width]
+    matrix = np.zeros((size + len(load),) * 2)
+    matrix[:size, :size] = block.reshape(size, size)
+    matrix[:size, size:] = -(on_motion @ rigid).reshape(size, -1)
+    matrix[size:, :size] = rigid[:, :width].reshape(size, -1).T
+    try:
+        solution = np.linalg.solve(matrix, np.concatenate([target.ravel(), load]))
+    except np.linalg.LinAlgError as error:
+        raise SolveError("the liner cannot balance the load") from error
+    forces = np.zeros_like(state.forces)
+    forces[cells, :width] = solution[:size].reshape(-1, width)
+    return _state(bearing, forces, solution[size:])
+
+
+def _linearise(bearing: Bearing, friction: float, state: Contact) -> tuple[Array, Array, Array]:
+    """A, B and t of the conditions A f + B w = t on a closed cell, linear about `state`."""
+    count = len(state.gap)
+    on_force, on_motion, target = (
+        np.zeros((count, 3, 3)),
+        np.zeros((count, 3, 3)),
+        np.zeros((count, 3)),
+    )
+    across = bearing.offset[:, 1:] + state.slip
+    distance = bearing.head_radius + state.gap
+    outward = np.column_stack([np.sqrt(distance**2 - (across**2).sum(axis=1)), across])
+    on_motion[:, 0] = outward / distance[:, None]
+    target[:, 0] = bearing.head_radius - (on_motion[:, 0] * bearing.offset).sum(axis=1)
+    if friction:
+        _, stuck, share = _trial(bearing, friction, state)
+        # A cell whose friction would reverse has passed through sticking: let it try that first.
+        sliding = (share < 1) & ((stuck * state.forces[:, 1:]).sum(axis=1) >= 0)
+        along = stuck[sliding] / np.linalg.norm(stuck[sliding], axis=1, keepdims=True)
+        turning = share[sliding, None, None] * (np.eye(2) - along[:, :, None] * along[:, None])
+        on_motion[:, 1:, 1:] = np.eye(2)
+        on_motion[sliding, 1:, 1:] = turning
+        on_force[sliding, 1:, 1:] = np.eye(2) - turning
+        on_force[sliding, 1:, 0] = -friction * along
+    return (
+        on_force,
+        on_motion * bearing.stiffness[:, None, None],
+        target * bearing.stiffness[:, None],
+    )

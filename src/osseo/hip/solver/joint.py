@@ -1,0 +1,130 @@
+"""The two elastic bodies, meshed for one load and pressed together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from osseo.errors import SolveError
+from osseo.hip.solver.assembly import RIM_MARGIN_DEG, Assembly
+from osseo.hip.solver.body import Body
+from osseo.hip.solver.cells import Array, Cells, estimate_patch, scaled, window
+from osseo.hip.solver.contact import Bearing, Contact, solve_contact
+from osseo.hip.solver.fourier import FourierCup, FourierStem
+from osseo.hip.solver.measures import border_closure
+from osseo.hip.solver.meridian import cup_azimuths, cup_meridian, stem_meridian
+
+# The window's half-angle over the estimated patch's, and its growth if the patch overflows.
+MARGIN, WIDENING = 1.25, 1.25
+SMALLEST_PATCH_DEG = 0.02
+# A head with less of the compliance than this is meshed half as finely.
+STIFF_HEAD_SHARE = 0.03
+
+
+@dataclass(frozen=True)
+class Joint:
+    """An assembly under a load at one angle, ready for forces up to that it was meshed for."""
+
+    assembly: Assembly
+    cells: Cells
+    cup: Body
+    stem: Body
+    bearing: Bearing
+    freedoms: Array
+    """Directions (freedoms, xyz) in which the neck's end may move. The first is the load's."""
+
+    def press(self, force: float, friction: float) -> Contact:
+        """The contact under `force`, in N, of which the modelled half carries half."""
+        load = np.zeros(len(self.freedoms))
+        load[0] = force / 2
+        inside = np.cos(estimate_patch(self.assembly, force))
+        nearness = self.cells.frames[:, 0] @ self.freedoms[0]
+        nearness /= np.linalg.norm(self.cells.frames[:, 0], axis=1)
+        guess = nearness >= min(inside, np.quantile(nearness, 0.8))
+        return solve_contact(self.bearing, load, friction, guess)
+
+    def pressure(self, contact: Contact) -> Array:
+        """MPa, (cells,)."""
+        return np.maximum(contact.forces[:, 0], 0) / self.cells.area
+
+    def rim_closure(self, contact: Contact) -> float:
+        """Positive if the edge of the bearing surface carries load, else minus its gap in mm."""
+        short = self.assembly.shape.bearing_angle - self.cells.polar[-1]
+        outer = border_closure(self.cells, contact.closure)[1]
+        return outer if short < 1e-9 else min(outer, 0) - short * self.assembly.shape.clearance
+
+    def overflows(self, contact: Contact) -> bool:
+        """Whether the patch reaches a border of the window that is not one of the liner."""
+        cells = self.cells
+        room = (
+            cells.polar[0],
+            self.assembly.shape.bearing_angle - cells.polar[-1],
+            np.pi - cells.azimuth[-1],
+        )
+        borders = border_closure(cells, contact.closure)
+        return any(left > 1e-9 and closure > 0 for left, closure in zip(room, borders, strict=True))
+
+
+def load_joint(
+    assembly: Assembly,
+    force: float,
+    load_angle_deg: float,
+    friction: float,
+    *,
+    support: str = "shell",
+    method: str = "fourier",
+    resolution: float = 1.0,
+    reach: float | None = None,
+) -> tuple[Joint, Contact]:
+    """Mesh the joint round the patch that `force` makes, and solve the contact."""
+    edge = np.degrees(assembly.shape.bearing_angle)
+    if not 0 <= load_angle_deg <= edge - RIM_MARGIN_DEG + 1e-9:
+        raise SolveError(
+            f"the load is {load_angle_deg:.1f} degrees from the cup's pole and the bearing surface "
+            f"ends at {edge:.1f}: the head would leave the cup"
+        )
+    if not (0 < force < np.inf and 0 <= friction <= 1):
+        raise SolveError("the force must be above zero, and the friction from 0 to 1")
+    reach = reach or MARGIN * estimate_patch(assembly, force)
+    if np.degrees(reach) < SMALLEST_PATCH_DEG:
+        raise SolveError(
+            f"the contact patch is too small to mesh (under {SMALLEST_PATCH_DEG} degrees)"
+        )
+    # This ends, since a wide enough window has only the liner's own borders.
+    while True:
+        cells = window(assembly, np.radians(load_angle_deg), reach, resolution)
+        joint = _build(assembly, cells, support, method, resolution)
+        contact = joint.press(force, friction)
+        if not joint.overflows(contact):
+            return joint, contact
+        reach *= WIDENING
+
+
+def _build(assembly: Assembly, cells: Cells, support: str, method: str, resolution: float) -> Joint:
+    shape, materials = assembly.shape, assembly.materials
+    stem_resolution = resolution / 2 if assembly.head_share < STIFF_HEAD_SHARE else resolution
+    sectors = max(2, scaled(4, stem_resolution))
+    cup_mesh = cup_meridian(shape, cells, resolution)
+    stem_mesh = stem_meridian(shape, cells.reach, stem_resolution)
+    cup: Body
+    stem: Body
+    if method == "fourier":
+        cup = FourierCup(cup_mesh, materials, cells, resolution)
+        stem = FourierStem(stem_mesh, materials, cells, sectors)
+    else:
+        from osseo.hip.solver.solid import Solid  # The fast path never loads scikit-fem.
+
+        cup = Solid(cup_mesh, materials, cells, np.eye(3), cup_azimuths(cells, resolution))
+        stem = Solid(
+            stem_mesh, materials, cells, cells.load_frame, np.linspace(0, np.pi, sectors + 3)
+        )
+
+    sideways, _, along = cells.load_frame
+    freedoms = np.array({"neck": [along], "shell": [along, sideways]}[support])
+    bearing = Bearing(
+        compliance=cup.compliance + stem.compliance,
+        rigid=cells.frames @ freedoms.T,
+        stiffness=(1 - assembly.head_share) / cup.compliance.diagonal()[::3],
+        offset=[shape.cup_radius, 0, 0] - shape.clearance * cells.frames @ along,
+        head_radius=shape.head_radius,
+    )
+    return Joint(assembly, cells, cup, stem, bearing, freedoms)

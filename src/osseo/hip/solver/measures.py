@@ -1,0 +1,90 @@
+"""Peak, area and extent of a field given by its cell means, as smooth functions of the field."""
+
+import numpy as np
+
+from osseo.hip.solver.cells import Array, Cells, midpoints
+from osseo.hip.solver.meridian import extended
+
+# The top of a field is fitted where it exceeds this share of its largest cell.
+TOP = 0.75
+# Rings next to the rim stay out of that fit, since pressure may be singular there.
+RIM_RINGS = 2
+
+
+def mirrored(cells: Cells, values: Array) -> Array:
+    """A symmetric field (cells,) on both halves, (2, cells)."""
+    return np.broadcast_to(values, (2, len(cells.area)))
+
+
+def peak(cells: Cells, values: Array) -> float:
+    """The highest point of a field with cell means (2, cells), on y >= 0 and then its mirror.
+
+    The largest cell alone is too low, and jumps as the top crosses from cell to cell. So a
+    quartic is fitted to the means near the top, with weights that fade to zero.
+    """
+    top = values.max()
+    weights = np.maximum(values / top - TOP, 0) * np.sqrt(cells.area)
+    weights[:, -RIM_RINGS * cells.grid[1] :] = 0
+    side, near = np.nonzero(weights)
+    if len(near) < 16:
+        return float(top)
+    frames, means = cells.quadrature
+    points = frames[near, :, 0] @ cells.load_frame[:2].T
+    points[side == 1, :, 1] *= -1
+    weights = weights[side, near]
+    points -= np.average(points.mean(axis=1), axis=0, weights=weights**2)
+    points /= np.sqrt(np.average((points**2).mean(axis=1), axis=0, weights=weights**2))
+    terms = np.einsum("nqk,nq->nk", _terms(points), means[near]) * weights[:, None]
+    fit = np.linalg.lstsq(terms, values[side, near] * weights, rcond=1e-6)[0]
+    # Search only round the largest fitted cell, so that the fit is never extrapolated.
+    best = points[(terms @ fit / weights).argmax()]
+    centre, size = best.mean(axis=0), np.abs(best - best.mean(axis=0)).max()
+    grid = np.stack(np.meshgrid(*[np.linspace(-2, 2, 21)] * 2), axis=-1)
+    return float(max((_terms(centre + size * grid) @ fit).max(), top))
+
+
+def _terms(points: Array) -> Array:
+    x, y = np.moveaxis(points, -1, 0)
+    r2 = x * x + y * y
+    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y, x * r2, y * r2, r2 * r2], axis=-1)
+
+
+def contact_area(cells: Cells, closure: Array) -> float:
+    """The area, in mm^2, of both halves where `closure` is positive, with parts of cells."""
+    level = closure.reshape(cells.grid)
+    change = np.hypot(*np.gradient(level))
+    covered = np.clip(0.5 + level / np.maximum(change, np.finfo(float).tiny), 0, 1)
+    return float(2 * covered.ravel() @ cells.area)
+
+
+def border_closure(cells: Cells, closure: Array) -> tuple[float, float, float]:
+    """The largest closure on the window's inner, outer and side borders, by extrapolation."""
+    level, polar = closure.reshape(cells.grid), midpoints(cells.polar)
+
+    def extrapolated(last: Array, before: Array, distance: float) -> float:
+        return float((last + distance * (last - before)).max())
+
+    outer = (cells.polar[-1] - polar[-1]) / (polar[-1] - polar[-2])
+    return (
+        extrapolated(level[0], level[1], 0.5),
+        extrapolated(level[-1], level[-2], outer),
+        extrapolated(level[:, -1], level[:, -2], 0.5),
+    )
+
+
+def surface_map(cells: Cells, bearing_angle: float, name: str, values: Array) -> dict[str, Array]:
+    """A field (2, cells) on the whole bearing surface, with the edges of its cells in degrees."""
+    polar = extended(cells.polar, bearing_angle, np.radians(2), 1.0)
+    azimuth = extended(cells.azimuth, np.pi, np.radians(2), 1.0)
+    rings, sectors = cells.grid
+    first = np.searchsorted(polar, midpoints(cells.polar)[0]) - 1
+    whole = np.zeros((2, len(polar) - 1, len(azimuth) - 1))
+    whole[:, first : first + rings, :sectors] = values.reshape(2, rings, sectors)
+    return {
+        "polar_deg": np.degrees(polar),
+        "azimuth_deg": np.degrees(np.concatenate([-azimuth[:0:-1], azimuth])),
+        name: np.hstack([whole[1, :, ::-1], whole[0]]),
+        "radius_mm": np.array(cells.radius),
+        "bearing_angle_deg": np.array(np.degrees(bearing_angle)),
+        "load_angle_deg": np.array(np.degrees(cells.load_angle)),
+    }

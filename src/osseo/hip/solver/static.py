@@ -1,0 +1,100 @@
+"""One assembly under one static load."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from osseo.hip.solver.assembly import LINER, load_angle_deg, read_assembly
+from osseo.hip.solver.body import nodal_von_mises
+from osseo.hip.solver.cells import GAUSS_2, Array
+from osseo.hip.solver.contact import Contact
+from osseo.hip.solver.joint import Joint, load_joint
+from osseo.hip.solver.measures import contact_area, mirrored, peak, surface_map
+
+# The error is estimated from a second solve at this share of the resolution.
+COARSE = 0.6
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A solved contact, with the relative error estimated for its peak pressure."""
+
+    joint: Joint
+    contact: Contact
+    peak_pressure: float
+    error_estimate: float
+
+    @property
+    def unknowns(self) -> int:
+        """Displacement unknowns of both bodies, over all factorised harmonics if Fourier."""
+        return self.joint.cup.unknowns + self.joint.stem.unknowns
+
+    def record(self) -> dict[str, float | bool]:
+        """The results of one row of the table."""
+        return {
+            "peak_pressure_mpa": self.peak_pressure,
+            "contact_area_mm2": contact_area(self.joint.cells, self.contact.closure),
+            "approach_mm": self._approach(),
+            "liner_von_mises_mpa": self._liner_stress(),
+            "edge_loaded": bool(self.joint.rim_closure(self.contact) > 0),
+            "error_estimate": self.error_estimate,
+        }
+
+    def surface(self) -> dict[str, Array]:
+        """The pressure on the whole bearing surface."""
+        cells, edge = self.joint.cells, self.joint.assembly.shape.bearing_angle
+        pressure = mirrored(cells, self.joint.pressure(self.contact))
+        return surface_map(cells, edge, "pressure_mpa", pressure)
+
+    def _approach(self) -> float:
+        """How far the head's centroid has moved along the load since first touch."""
+        stem = self.joint.stem
+        moved, _ = stem.deform(-self.contact.forces, np.pi / 2 * (1 + GAUSS_2 * np.sqrt(3) / 2))
+        return float(
+            self.contact.travel[0] + moved[..., 2].mean(axis=0) @ stem.meridian.head_weights
+        )
+
+    def _liner_stress(self) -> float:
+        """The peak von Mises stress in the plane of the load and the cup's axis."""
+        cup, liner = self.joint.cup, self.joint.assembly.materials[LINER]
+        _, strain = cup.deform(self.contact.forces, np.array([0, np.pi]))
+        return float(np.nanmax(nodal_von_mises(cup.meridian, strain, LINER, liner.shear)))
+
+
+def solve(
+    sample: Mapping[str, float],
+    *,
+    support: str = "neck",
+    method: str = "fourier",
+    resolution: float = 1.0,
+) -> Solution:
+    """Solve one sample: dimensions, materials, `friction`, `force_n` and the cup's two angles.
+
+    `support` is "neck" or "shell", `method` is "fourier" or "full", and `resolution` multiplies
+    the number of elements in each direction.
+    """
+    load = partial(
+        load_joint,
+        read_assembly(sample),
+        sample["force_n"],
+        load_angle_deg(sample["abduction_deg"], sample["flexion_deg"]),
+        sample["friction"],
+        support=support,
+        method=method,
+    )
+    coarse = load(resolution=COARSE * resolution)
+    joint, contact = load(resolution=resolution, reach=coarse[0].cells.reach)
+    value = _peak_pressure(joint, contact)
+    return Solution(joint, contact, value, abs(_peak_pressure(*coarse) / value - 1))
+
+
+def audited_quantities(edge_loaded: bool) -> tuple[str, ...]:
+    """The results on which the two methods must agree. Stress at a loaded rim is singular."""
+    settled = ("approach_mm", "contact_area_mm2")
+    return settled if edge_loaded else ("peak_pressure_mpa", "liner_von_mises_mpa", *settled)
+
+
+def _peak_pressure(joint: Joint, contact: Contact) -> float:
+    return peak(joint.cells, mirrored(joint.cells, joint.pressure(contact)))
