@@ -1,5 +1,6 @@
 """The `dental` section of the config."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
@@ -160,6 +161,13 @@ class DentalConfig(Section):
     def _consistent(self) -> Self:
         if self.model and self.geometry != Geometry():
             raise ValueError("'geometry' has no effect beside your own 'model': leave one out")
+        if self.model and self.model.is_mesh and (self.mesh.refinement != 1 or self.mesh.seed):
+            raise ValueError("mesh: a model that is already a mesh takes no refinement or seed")
+        for name in (name for name in self.materials if not re.fullmatch(r"\w+", name)):
+            raise ValueError(
+                f"materials: write '{name}' with letters, digits and underscores only;"
+                " an underscore matches any space or punctuation in the model's names"
+            )
         if not self.materials:
             raise ValueError("materials: give a material for each named volume of the model")
         if self.interface:

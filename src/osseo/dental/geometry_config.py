@@ -13,7 +13,8 @@ Length = Annotated[Quantity, quantity(0.1, 200, "lengths are in mm")]
 Detail = Annotated[Quantity, quantity(0.02, 5, "lengths are in mm")]
 Face = Literal["x_min", "x_max", "y_min", "y_max", "z_min", "z_max"]
 
-MODEL_SUFFIXES = (".step", ".stp", ".msh", ".inp")
+MESH_SUFFIXES = (".msh", ".inp")
+MODEL_SUFFIXES = (".step", ".stp", *MESH_SUFFIXES)
 
 
 def _dimension(default: float, description: str) -> Any:
@@ -159,6 +160,11 @@ class Model(Section):
         None, gt=0, description="Largest element in a STEP model. By default it follows the volume."
     )
 
+    @property
+    def is_mesh(self) -> bool:
+        """Whether the file holds elements, which cannot be refined, rather than solids."""
+        return self.file is not None and self.file.suffix.lower() in MESH_SUFFIXES
+
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if self.file is None:
@@ -169,4 +175,8 @@ class Model(Section):
             raise ValueError(f"state the length_unit of '{self.file}': um, mm, cm, m or inch")
         if not self.fixed:
             raise ValueError(f"'{self.file}' has no support: name its clamped surfaces in 'fixed'")
+        if self.response in self.fixed:
+            raise ValueError(f"the response surface '{self.response}' is clamped")
+        if self.is_mesh and self.element_size_mm:
+            raise ValueError("element_size_mm has no effect on a model that is already a mesh")
         return self

@@ -21,7 +21,12 @@ _TOLERANCE = 1e-5
 
 def build_mesh(sample: Mapping[str, float], options: Mapping[str, Any]) -> Mesh:
     """The mesh for a sample's dimensions and `DentalConfig.mesh_options()`."""
-    return mesh_implant(sample, options)
+    if "model" not in options:
+        return mesh_implant(sample, options)
+    # Imported here because it loads SciPy, which the built-in geometry does not need.
+    from osseo.fem.own_model import import_model
+
+    return import_model(options["model"], options["order"], options["refinement"], options["seed"])
 
 
 def mesh_implant(sample: Mapping[str, float], options: Mapping[str, Any]) -> Mesh:

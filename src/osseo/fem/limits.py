@@ -1,5 +1,6 @@
 """The largest problems that are accepted."""
 
+MAX_MODEL_BYTES = 500_000_000
 MAX_MODES = 100
 MAX_UNKNOWNS = 1_500_000
 

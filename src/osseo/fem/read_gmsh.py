@@ -1,0 +1,156 @@
+"""Users' STEP assemblies and `.msh` files, read through gmsh."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import gmsh
+import numpy as np
+
+from osseo.errors import InputError
+from osseo.fem.limits import oversize
+from osseo.fem.meshing import (
+    TETRAHEDRON,
+    extract,
+    generate,
+    running_gmsh,
+    set_options,
+    size_jitter,
+)
+from osseo.fem.named_mesh import NamedMesh, loose
+
+Groups = Mapping[str, Sequence[int]]
+
+_STEP_UNITS = {
+    "inch": rb"CONVERSION_BASED_UNIT\s*\(\s*'INCH",
+    "mm": rb"SI_UNIT\s*\(\s*\.MILLI\.\s*,\s*\.METRE\.|CONVERSION_BASED_UNIT\s*\(\s*'MILLIMET",
+    "cm": rb"SI_UNIT\s*\(\s*\.CENTI\.\s*,\s*\.METRE\.|CONVERSION_BASED_UNIT\s*\(\s*'CENTIMET",
+    "um": rb"SI_UNIT\s*\(\s*\.MICRO\.\s*,\s*\.METRE\.|CONVERSION_BASED_UNIT\s*\(\s*'MICRO",
+    "m": rb"SI_UNIT\s*\(\s*\$\s*,\s*\.METRE\.|CONVERSION_BASED_UNIT\s*\(\s*'MET",
+}
+
+
+def read_msh(path: Path) -> NamedMesh:
+    """The tetrahedra of a gmsh mesh, with its physical groups by name, or else by number."""
+    with _opened(path.read_bytes(), b"$MeshFormat", "model.msh") as copy:
+        gmsh.merge(copy)
+        kinds = list(gmsh.model.mesh.getElementTypes(3))
+        orders = [order for order, kind in TETRAHEDRON.items() if kinds == [kind]]
+        if not orders:
+            found = " and ".join(gmsh.model.mesh.getElementProperties(kind)[0] for kind in kinds)
+            raise InputError(
+                f"it holds {found or 'no solid elements'}, not only 4-node or 10-node tetrahedra"
+            )
+        groups: dict[int, dict[str, list[int]]] = {2: defaultdict(list), 3: defaultdict(list)}
+        for dimension, named in groups.items():
+            for _, tag in gmsh.model.getPhysicalGroups(dimension):
+                name = gmsh.model.getPhysicalName(dimension, tag) or f"group_{tag}"
+                named[name] += list(gmsh.model.getEntitiesForPhysicalGroup(dimension, tag))
+        for _, tag in gmsh.model.getEntities(3):
+            if not len(gmsh.model.getPhysicalGroupsForEntity(3, tag)):
+                groups[3][f"volume_{tag}"].append(tag)
+        return _named_mesh(orders[0], groups[3], groups[2])
+
+
+def read_step(
+    path: Path,
+    unit: str,
+    parts: Sequence[str],
+    size: float | None,
+    order: int,
+    refinement: float,
+    seed: int,
+) -> NamedMesh:
+    """Mesh a STEP assembly in mm, with the solids that touch bonded to each other."""
+    content = path.read_bytes()
+    stated = [name for name, mark in _STEP_UNITS.items() if re.search(mark, content, re.I)]
+    # Inches are defined by way of a metric unit, which then appears in the file too.
+    stated = ["inch"] if "inch" in stated and unit != "inch" else stated
+    if stated and unit not in stated:
+        raise InputError(f"length_unit is {unit}, but the file says that it is in {stated[0]}")
+    with _opened(content, b"ISO-10303-21", "model.step") as copy:
+        gmsh.option.setString("Geometry.OCCTargetUnit", "MM")
+        gmsh.model.occ.importShapes(copy)
+        gmsh.model.occ.synchronize()
+        volumes, surfaces = _bond(parts)
+        volume = sum(gmsh.model.occ.getMass(*solid) for solid in gmsh.model.getEntities(3))
+        size = size or (volume / 1500) ** (1 / 3)
+        scale = size_jitter(seed) / refinement
+        per_corner = 3 if order == 1 else 20
+        if reason := oversize(per_corner * volume / (size * scale) ** 3):
+            raise InputError(reason)
+        set_options(
+            {
+                "Mesh.MeshSizeMax": size * scale,
+                "Mesh.MeshSizeMin": size * scale / 20,
+                "Mesh.MeshSizeFromCurvature": round(12 / scale),
+            }
+        )
+        # Small features can call for far more elements than the volume suggests.
+        gmsh.model.mesh.generate(2)
+        if reason := oversize(per_corner * gmsh.option.getNumber("Mesh.NbNodes")):
+            raise InputError(reason)
+        gmsh.model.mesh.clear()
+        generate(order, seed)
+        for name, tags in volumes.items():
+            if not all(len(gmsh.model.mesh.getElementTypes(3, tag)) for tag in tags):
+                raise InputError(f"gmsh could not mesh the solid '{name}'")
+        return _named_mesh(order, volumes, surfaces)
+
+
+@contextmanager
+def _opened(content: bytes, header: bytes, name: str) -> Iterator[str]:
+    """Start gmsh beside a copy of a file.
+
+    gmsh runs as a script any file that it does not recognise, and any `.opt` file next to it.
+    """
+    if not content.lstrip().startswith(header):
+        raise InputError(f"it does not begin with {header.decode()}, as this kind of file must")
+    with TemporaryDirectory() as folder, running_gmsh():
+        copy = Path(folder, name)
+        copy.write_bytes(content.lstrip())
+        yield str(copy)
+
+
+def _bond(parts: Sequence[str]) -> tuple[Groups, Groups]:
+    """Make touching solids share their faces, and give the named volumes and surfaces."""
+    solids = gmsh.model.getEntities(3)
+    if not solids:
+        raise InputError("it holds no solids")
+    faces = [face for face in gmsh.model.getEntities(2) if gmsh.model.getEntityName(*face)]
+    entities = solids + faces
+    labels = [_labels(*entity) for entity in entities]
+    pieces = gmsh.model.occ.fragment(solids, faces)[1] or [[entity] for entity in entities]
+    gmsh.model.occ.synchronize()
+    known = {loose(part) for part in parts}
+    volumes: dict[str, list[int]] = defaultdict(list)
+    surfaces: dict[str, list[int]] = defaultdict(list)
+    for (dimension, _), names, found in zip(entities, labels, pieces, strict=True):
+        # The innermost level with a material wins: body, then part, then subassembly.
+        name = next((n for n in names if dimension == 3 and loose(n) in known), names[0])
+        (volumes if dimension == 3 else surfaces)[name] += [tag for _, tag in found]
+    return volumes, surfaces
+
+
+def _labels(dimension: int, tag: int) -> list[str]:
+    """An entity's names from the innermost level out, without those that OpenCASCADE makes up."""
+    levels = gmsh.model.getEntityName(dimension, tag).split("/")[:0:-1]
+    made_up = re.compile(r"|SOLID|COMPOUND|\d+|=>.*|Open CASCADE.*")
+    return [name for name in levels if not made_up.fullmatch(name)] or [f"volume_{tag}"]
+
+
+def _named_mesh(order: int, volumes: Groups, surfaces: Groups) -> NamedMesh:
+    solids = [
+        tag for _, tag in gmsh.model.getEntities(3) if len(gmsh.model.mesh.getElementTypes(3, tag))
+    ]
+    mesh = extract(order, {str(tag): [tag] for tag in solids}, surfaces)
+    cell_solid = np.array(solids)[mesh.cell_part]
+    return NamedMesh(
+        mesh.points,
+        mesh.cells,
+        {name: np.flatnonzero(np.isin(cell_solid, tags)) for name, tags in volumes.items()},
+        {name: facets[:, :3] for name, facets in mesh.surfaces.items()},
+    )
