@@ -65,7 +65,7 @@ def _state(bearing: Bearing, forces: Array, travel: Array) -> Contact:
 
 
 def _newton(bearing: Bearing, load: Array, friction: float, state: Contact) -> Contact:
-    for count in range(MAX_STEPS):
+    for _ in range(MAX_STEPS):
         if _misfit(bearing, friction, state) <= TOLERANCE * state.forces[:, 0].max():
             return state
         state = _step(bearing, load, friction, state, state.closure > 0)

@@ -23,6 +23,7 @@ SLIVER = 1e-3
 class Meridian:
     """`points` (nodes, 2) are r and z in mm, and `elements` (elements, 9) are 3 x 3 grids of nodes.
 
+    Each element has a part, and a column that counts from the axis.
     `held` nodes do not move. `surface` nodes run from the pole along the sphere that bears,
     whose elements end at the angles `polar`.
     """
@@ -30,6 +31,7 @@ class Meridian:
     points: Array
     elements: Indices
     parts: Indices
+    columns: Indices
     held: Indices
     surface: Indices
     polar: Array
@@ -80,6 +82,22 @@ def with_midpoints(edges: Array) -> Array:
     nodes = np.empty((2 * len(edges) - 1, *edges.shape[1:]))
     nodes[::2], nodes[1::2] = edges, midpoints(edges)
     return nodes
+
+
+def revolve(points: Array, azimuths: Array) -> Array:
+    """Points (nodes, 2) of a meridian at each azimuth, (azimuths, nodes, xyz)."""
+    r, z = points.T
+    x, y = np.outer(np.cos(azimuths), r), np.outer(np.sin(azimuths), r)
+    return np.stack([x, y, np.broadcast_to(z, x.shape)], axis=-1)
+
+
+def hexahedra(nodes: Indices, elements: Indices) -> Indices:
+    """Sweep quadrilaterals through the numbering `nodes` (azimuths, meridian nodes).
+
+    Gives (sectors x elements, 27), each a 3 x 3 x 3 grid whose first axis is the azimuth.
+    """
+    layers = [nodes[k : k + len(nodes) - 1 : 2][:, elements] for k in range(3)]
+    return np.stack(layers, axis=2).reshape(-1, 27)
 
 
 def graded(first: float, length: float, resolution: float, least: int = 1) -> Array:
@@ -203,8 +221,12 @@ def _direction(polar: Array) -> Array:
     return np.column_stack([np.sin(polar), np.cos(polar)])
 
 
-def _elements(blocks: Mapping[int, Indices]) -> tuple[Indices, Indices]:
-    """The elements of some grids of nodes, and the part of each."""
+def _elements(blocks: Mapping[int, Indices]) -> tuple[Indices, Indices, Indices]:
+    """The elements of some grids of nodes, and the part and column of each."""
     windows = np.lib.stride_tricks.sliding_window_view
-    elements = [windows(nodes, (3, 3))[::2, ::2].reshape(-1, 9) for nodes in blocks.values()]
-    return np.vstack(elements), np.repeat(list(blocks), [len(block) for block in elements])
+    grids = [windows(nodes, (3, 3))[::2, ::2] for nodes in blocks.values()]
+    return (
+        np.vstack([grid.reshape(-1, 9) for grid in grids]),
+        np.repeat(list(blocks), [grid.size // 9 for grid in grids]),
+        np.concatenate([np.arange(len(grid)).repeat(grid.shape[1]) for grid in grids]),
+    )

@@ -1,0 +1,151 @@
+"""The full model: half of a body in 27-node hexahedra, assembled on scikit-fem's bases.
+
+It shares the meridian's mesh with the Fourier model, and nothing of its elasticity: unknowns are
+Cartesian, nothing is interpolated between harmonics, and pressure is constant on each cell.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from skfem import Basis, ElementHex2, MeshHex2
+
+from osseo.fem.cholesky import factorise
+from osseo.fem.dissection import dissect
+from osseo.hip.solver.assembly import Material
+from osseo.hip.solver.body import GAUSS_TO_NODES, cell_loads
+from osseo.hip.solver.cells import GAUSS_2, Array, Cells, Indices
+from osseo.hip.solver.meridian import Meridian, hexahedra, line_shapes, revolve, with_midpoints
+
+# Load cases solved together, which bounds the memory.
+CASES_AT_ONCE = 128
+# Pieces of the nested dissection hold about this many columns of elements.
+LEAF_COLUMNS = 2
+
+
+class Solid:
+    """A meridian swept through the sectors that end at `azimuths`, from 0 to pi.
+
+    The rows of `frame` are the body's axes in the cup's frame.
+    """
+
+    def __init__(
+        self,
+        meridian: Meridian,
+        materials: Sequence[Material],
+        cells: Cells,
+        frame: Array,
+        azimuths: Array,
+    ) -> None:
+        self.meridian, self._azimuths = meridian, azimuths
+        points = revolve(meridian.points, with_midpoints(azimuths))
+        grid = np.arange(points.size // 3).reshape(points.shape[:2])
+        # Nodes on the axis are one node, which collapses the hexahedra there into wedges.
+        self._nodes = np.where(meridian.points[:, 0] == 0, grid[0], grid)
+        self._elements = hexahedra(self._nodes, meridian.elements)
+        gradients, self._gradients = _bases(points, hexahedra(grid, meridian.elements))
+        moduli = np.array([(m.shear, m.lame) for m in materials])[meridian.parts]
+        stiffness = _element_stiffness(
+            gradients, self._gradients, *np.tile(moduli.T, len(azimuths) - 1)
+        )
+
+        pairs = self._elements[:, :, None] * grid.size + self._elements[:, None]
+        keys, places = np.unique(pairs, return_inverse=True)
+        blocks = np.empty((len(keys), 3, 3))
+        for i, j in np.ndindex(3, 3):
+            blocks[:, i, j] = np.bincount(places.ravel(), stiffness[:, i, :, j].ravel())
+        moving = (self._nodes == grid) & ~np.isin(grid[0], meridian.held)
+        free = moving[..., None].repeat(3, axis=2)
+        free[[0, -1], :, 1] = False
+        self.unknowns = int(free.sum())
+        pieces = _pieces(meridian, self._elements, grid.size)
+        plan = dissect(
+            pieces, *np.divmod(keys, grid.size), moving.ravel(), np.zeros(grid.size, bool)
+        )
+        (self._factor,) = factorise(plan, blocks, [free.reshape(-1, 3)])
+
+        self._loads = self._load_matrix(cells, frame)
+        cases = self._loads.shape[1]
+        chunks = (self._loads[:, k : k + CASES_AT_ONCE] for k in range(0, cases, CASES_AT_ONCE))
+        moved = (self._factor.solve(chunk.toarray("C")) for chunk in chunks)
+        self.compliance = np.hstack([self._loads.T @ chunk for chunk in moved])
+
+    def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:
+        moved = self._factor.solve(self._loads @ forces.reshape(-1, 1)).reshape(-1, 3)
+        slopes = np.einsum("eqja,eai->eqij", self._gradients[0], moved[self._elements])
+        i, j = np.array([(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2)]).T
+        strain = (slopes[..., i, j] + slopes[..., j, i]) / np.where(i == j, 2, np.sqrt(2))
+        strain = np.kron(GAUSS_TO_NODES, np.kron(GAUSS_TO_NODES, GAUSS_TO_NODES)) @ strain
+        sectors = len(self._azimuths) - 1
+        strain = strain.reshape(sectors, -1, 3, 9, 6).swapaxes(1, 2)
+        stations = np.zeros((2 * sectors + 1, *strain.shape[2:]))
+        for k in range(3):
+            stations[k : k + 2 * sectors : 2] += strain[:, k]
+        stations[2:-1:2] /= 2
+        shapes = line_shapes(self._azimuths, azimuths)
+        return np.tensordot(shapes, moved[self._nodes], 1), np.tensordot(shapes, stations, 1)
+
+    def _load_matrix(self, cells: Cells, frame: Array) -> sparse.csc_array:
+        """Nodal loads (3 nodes, 3 cells) of a unit force on each cell."""
+        polar, azimuth, shares = cell_loads(cells, frame)
+        around, along = line_shapes(self._azimuths, azimuth), self.meridian.surface_shapes(polar)
+        cell, point, station, node = np.nonzero((around != 0)[..., None] & (along != 0)[:, :, None])
+        weights = around[cell, point, station] * along[cell, point, node]
+        values = weights[:, None, None] * shares[cell, point]
+        nodes = self._nodes[station, self.meridian.surface[node]]
+        rows, columns = np.broadcast_arrays(
+            3 * nodes[:, None, None] + np.arange(3), 3 * cell[:, None, None] + np.arange(3)[:, None]
+        )
+        shape = 3 * self._nodes.size, 3 * len(polar)
+        return sparse.csc_array((values.ravel(), (rows.ravel(), columns.ravel())), shape)
+
+
+def _bases(points: Array, elements: Indices) -> list[tuple[Array, Array]]:
+    """Shape gradients (elements, points, xyz, 27) and volumes at 27, and at 8, Gauss points."""
+    order = np.rint(2 * ElementHex2.doflocs @ [9, 3, 1]).astype(int)
+    mesh = MeshHex2(points.reshape(-1, 3).T.copy(), elements[:, order].T.copy())
+    result = []
+    for local, weights in np.polynomial.legendre.leggauss(3), (GAUSS_2, np.ones(2)):
+        places = np.reshape(np.meshgrid(*[(local + 1) / 2] * 3, indexing="ij"), (3, -1))
+        rule = places, np.kron(weights, np.kron(weights, weights)) / 8
+        basis = Basis(mesh, ElementHex2(), quadrature=rule, disable_doflocs=True)
+        gradients = np.array([basis.basis[k][0].grad for k in np.argsort(order)])
+        result.append((gradients.transpose(2, 3, 1, 0), basis.dx))
+    return result
+
+
+def _element_stiffness(
+    full: tuple[Array, Array], reduced: tuple[Array, Array], shear: Array, lame: Array
+) -> Array:
+    """K[e, i, a, j, b] = mu (delta_ij grad N_a . grad N_b + d_j N_a d_i N_b) + lambda d_i N_a d_j N_b.
+
+    The last term takes the reduced rule, so that polyethylene does not lock.
+    """
+
+    def products(gradients: Array, volumes: Array) -> Array:
+        rows = (gradients * np.sqrt(volumes)[..., None, None]).reshape(*volumes.shape, 81)
+        return (rows.mT @ rows).reshape(-1, 3, 27, 3, 27)
+
+    sheared = products(full[0], shear[:, None] * full[1])
+    stiffness = products(reduced[0], lame[:, None] * reduced[1]) + sheared.swapaxes(1, 3)
+    laplacian = np.einsum("eiaib->eab", sheared)
+    for i in range(3):
+        stiffness[:, i, :, i] += laplacian
+    return stiffness
+
+
+def _pieces(meridian: Meridian, elements: Indices, count: int) -> Indices:
+    """Halve the grid of sectors and columns again and again: each node's first and last piece."""
+    sector, element = np.divmod(np.arange(len(elements)), len(meridian.elements))
+    place = np.array([sector, meridian.columns[element]])
+    start, stop = np.zeros_like(place), np.broadcast_to(place.max(axis=1)[:, None] + 1, place.shape)
+    leaf = np.zeros(len(elements), dtype=np.intp)
+    while (size := stop - start).prod(axis=0).max() > LEAF_COLUMNS:
+        cut, middle = np.arange(2)[:, None] == size.argmax(axis=0), (start + stop) // 2
+        above = cut & (place >= middle)
+        start, stop = np.where(above, middle, start), np.where(cut & ~above, middle, stop)
+        leaf = 2 * leaf + above.any(axis=0)
+    low, high = np.full(count, leaf.max()), np.zeros(count, dtype=np.intp)
+    np.minimum.at(low, elements, leaf[:, None])
+    np.maximum.at(high, elements, leaf[:, None])
+    return np.column_stack([low, high])
