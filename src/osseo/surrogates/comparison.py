@@ -1,0 +1,203 @@
+"""Fit every model to a table and score it on rows that neither fitting nor tuning saw."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from osseo.errors import InputError
+from osseo.surrogates.config import SurrogateConfig
+from osseo.surrogates.kernels import Array, Indices, varying
+from osseo.surrogates.model import SAVED_KINDS, Surrogate
+from osseo.surrogates.result import LABELS, METRICS, MODELS, PREDICTIONS, SEARCH, Comparison, frame
+from osseo.surrogates.space import matrix
+from osseo.surrogates.splits import copies
+from osseo.surrogates.svr import GRID_COLUMNS
+from osseo.surrogates.training import Columns, Training
+from osseo.surrogates.validation import Split, default_scheme, scores, split
+
+LEAST_ROWS = 6
+MAX_FEATURES = 200
+SCORES_KEPT = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """A table's inputs, fitted outputs, targets and groups, as arrays."""
+
+    columns: Columns
+    x: Array
+    y: Array
+    observed: Array
+    groups: Indices | None
+
+    @classmethod
+    def of(cls, table: Any, columns: Columns, group: str | None) -> Self:
+        """Check the names and read their columns."""
+        if leaked := [n for n in columns.features if n in columns.outputs + columns.targets]:
+            raise InputError(f"column {leaked[0]} cannot be both a feature and a target")
+        if len(columns.features) > MAX_FEATURES:
+            raise InputError(
+                f"{len(columns.features)} features are too many: {MAX_FEATURES} at most"
+            )
+        if len(columns.outputs) < len(columns.targets):
+            raise InputError(f"{len(columns.targets)} targets need at least as many branches")
+        if group is not None and group not in table:
+            raise InputError(f"column {group} is missing")
+        y, observed = matrix(table, columns.outputs), matrix(table, columns.targets)
+        x = matrix(table, columns.features) if columns.features else np.empty((len(y), 0))
+        labels = None if group is None else pd.Series(table[group])
+        groups = None if labels is None else labels.factorize(use_na_sentinel=False)[0]
+        return cls(columns, x, y, observed, groups)
+
+    def training(self, rows: Any, grouped: bool, config: SurrogateConfig) -> Training:
+        """Some of the rows, ready to fit. With `grouped`, tuning keeps groups whole too."""
+        groups = self.groups[rows] if grouped and self.groups is not None else None
+        return Training.of(self.columns, self.x[rows], self.y[rows], groups, config)
+
+
+def fit_surrogate(
+    table: Any,
+    features: Sequence[str],
+    targets: Sequence[str],
+    config: SurrogateConfig,
+    kind: str = "kriging",
+    *,
+    branches: Sequence[str] | None = None,
+    groups: str | None = None,
+) -> Surrogate:
+    """One model through every row, with no validation. The arguments are those of `compare`."""
+    data = Data.of(table, Columns(list(features), list(branches or targets), list(targets)), groups)
+    return data.training(slice(None), True, config).fit(kind)
+
+
+def compare(
+    table: Any,
+    features: Sequence[str],
+    targets: Sequence[str],
+    config: SurrogateConfig,
+    groups: str | None = None,
+    *,
+    branches: Sequence[str] | None = None,
+    schemes: Sequence[str] | None = None,
+    models: Sequence[str] = MODELS,
+    progress: Callable[[str], None] = lambda step: None,
+) -> Comparison:
+    """Score `models` under each of `schemes`, then fit Kriging and PCA-SVR to every row.
+
+    `groups` names a column whose values are held out whole. With `branches`, those columns are
+    fitted, and the targets are their lowest values in ascending order.
+    """
+    data = Data.of(table, Columns(list(features), list(branches or targets), list(targets)), groups)
+    varies = varying(data.x) if len(data.x) else [False] * len(features)
+    used = [name for name, flag in zip(features, varies, strict=True) if flag]
+    result = Comparison(len(data.x), used, list(targets), groups)
+    distinct = copies(data.x).max() + 1 if used else min(len(data.x), 1)
+    if not used and len(data.x) > 1:
+        return replace(result, reason="No input varies, so there is nothing to fit.")
+    if distinct < LEAST_ROWS:
+        reason = f"A surrogate needs {LEAST_ROWS} rows with different inputs, and the table has"
+        return replace(result, reason=f"{reason} {distinct}.")
+
+    chosen, notes = _schemes(data, groups, schemes, config)
+    splits = {name: split(name, data.x, data.groups, groups, config) for name in chosen}
+    skipped: dict[str, str] = {}
+    parts = [
+        part
+        for name, parted in splits.items()
+        for part in _held_out(data, name, parted, config, models, skipped, progress)
+    ]
+    parts = [part for part in parts if part["model"] not in skipped]
+    notes += [f"{LABELS[kind]} is left out: {why}." for kind, why in skipped.items()]
+    if not parts:
+        return replace(result, reason=" ".join(notes))
+
+    progress("fitting to every row")
+    final = data.training(slice(None), True, config)
+    fitted = {kind: final.fit(kind) for kind in SAVED_KINDS if kind in set(models) - set(skipped)}
+    result = replace(
+        result,
+        notes=[*final.notes(), *(n for model in fitted.values() for n in model.notes), *notes],
+        schemes={name: parted.description for name, parted in splits.items()},
+        metrics=frame(
+            [p | scores(p["observed"], p["predicted"], p["std"]) for p in parts], METRICS
+        ),
+        predictions=frame(parts, PREDICTIONS),
+        models=fitted,
+    )
+    return _with_search(result, final) if "svr" in fitted else result
+
+
+def _schemes(
+    data: Data, group: str | None, schemes: Sequence[str] | None, config: SurrogateConfig
+) -> tuple[list[str], list[str]]:
+    """The schemes that the table allows, and a note for one that it does not."""
+    chosen = [
+        default_scheme(len(data.x), group is not None) if scheme == "auto" else scheme
+        for scheme in schemes or [config.validation]
+    ]
+    if "groups" not in chosen or (data.groups is not None and data.groups.any()):
+        return chosen, []
+    why = "the rows have no groups" if group is None else f"every row has the same {group}"
+    instead = default_scheme(len(data.x), grouped=False)
+    chosen = [instead if scheme == "groups" else scheme for scheme in chosen]
+    return chosen, [f"Whole groups cannot be held out, because {why}."]
+
+
+def _held_out(
+    data: Data,
+    scheme: str,
+    parted: Split,
+    config: SurrogateConfig,
+    models: Sequence[str],
+    skipped: dict[str, str],
+    progress: Callable[[str], None],
+) -> list[dict[str, Any]]:
+    """The predictions of each model and target. A model that cannot be fitted joins `skipped`."""
+    folds, observed = parted.folds[parted.scored], data.observed[parted.scored]
+    means = {kind: np.empty(observed.shape) for kind in models}
+    deviations = {kind: np.full(observed.shape, np.nan) for kind in models}
+    outside = np.zeros(len(folds), dtype=bool)
+    for fold in np.unique(folds):
+        test = folds == fold
+        rows = dict(zip(data.columns.features, data.x[parted.scored[test]].T, strict=True))
+        training = None
+        for kind in [kind for kind in models if kind not in skipped]:
+            progress(f"{parted.description}: {LABELS[kind]}, split {fold + 1} of {folds.max() + 1}")
+            try:
+                training = training or data.training(
+                    parted.folds != fold, scheme == "groups", config
+                )
+                model = training.fit(kind)
+            except InputError as error:
+                skipped[kind] = str(error)
+                continue
+            means[kind][test], std = model.predict_targets(rows, return_std=kind == "kriging")
+            deviations[kind][test] = np.nan if std is None else std
+            outside[test] = model.outside(rows)
+    shared = {"scheme": scheme, "row": parted.scored, "fold": folds, "outside": outside}
+    return [
+        shared
+        | {"model": kind, "target": target, "observed": observed[:, k]}
+        | {"predicted": means[kind][:, k], "std": deviations[kind][:, k]}
+        for kind in models
+        for k, target in enumerate(data.columns.targets)
+    ]
+
+
+def _with_search(result: Comparison, final: Training) -> Comparison:
+    search, components = final.svr.search, final.svr.components
+    grid = dict(zip(GRID_COLUMNS, search.grid.T, strict=True))
+    parts = [
+        grid | {"output": output, "rmse": rmse, "chosen": np.arange(len(rmse)) == best}
+        for output, rmse, best in zip(final.space.outputs, search.rmse, search.best, strict=True)
+        if not np.isnan(rmse).all()
+    ]
+    return replace(
+        result,
+        search=frame(parts, SEARCH),
+        explained_variance=components.shares,
+        scores=components.scores(final.x[:SCORES_KEPT]),
+    )

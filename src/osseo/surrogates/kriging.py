@@ -1,0 +1,148 @@
+"""Fit one Kriging output: choose its parameters, then calibrate its intervals."""
+
+from dataclasses import replace
+from operator import attrgetter
+
+import numpy as np
+
+from osseo.errors import InputError
+from osseo.surrogates.kernels import (
+    Array,
+    Indices,
+    independent_terms,
+    standardisation,
+    trend_basis,
+    varying,
+)
+from osseo.surrogates.likelihood import NUGGET, VARIANCE, Likelihood, Observations, maximise
+from osseo.surrogates.process import Z95, Process, least_nugget
+
+MAX_ROWS = 8000
+THETA_RANGE = (1e-10, 1e4)
+LARGEST_NUGGET = 1e3
+LIFT = 2e-3
+COVERAGE = 0.96
+
+
+def fit_process(
+    x: Array,
+    y: Array,
+    noise_variance: Array | None = None,
+    *,
+    trend: str = "constant",
+    kernel: str = "gaussian",
+    theta: Array | None = None,
+    nugget: float | None = None,
+    groups: Indices | None = None,
+) -> Process:
+    """Fit y (n,) over x (n, d). Parameters that are not given come from maximum likelihood.
+
+    The nugget is estimated unless `theta` or `noise_variance` is given. Then it is nil, except
+    where noiseless rows contradict each other. Intervals are calibrated in the same case, on
+    rows, or whole `groups`, left out in turn.
+    """
+    if len(y) > MAX_ROWS:
+        raise InputError(f"Kriging takes at most {MAX_ROWS:,} rows, not {len(y):,}; fit a subset")
+    noise = np.zeros(len(y)) if noise_variance is None else noise_variance
+    automatic = theta is None and noise_variance is None
+    centre, scale = standardisation(x)
+    kept = distinct_rows(x, y, noise)[0]
+    x, y, noise = x[kept], y[kept], noise[kept]
+    if (
+        nugget is None
+        and not automatic
+        and len(np.unique(x[noise == 0], axis=0)) == sum(noise == 0)
+    ):
+        nugget = 0.0
+
+    z, active = (x - centre) / scale, varying(x)
+    terms = independent_terms(trend, z * active)
+    y_centre, y_scale = standardisation(y)
+    data = Observations(
+        z[:, active], (y - y_centre) / y_scale, trend_basis(z, terms), noise / y_scale**2, kernel
+    )
+    best = np.exp(_estimate(data, None if theta is None else theta[active], nugget))
+    fitted = np.zeros(len(active))
+    fitted[active] = best[:NUGGET] if theta is None else theta[active]
+    process = Process.through(
+        x,
+        y,
+        centre=centre,
+        scale=scale,
+        theta=fitted,
+        variance=float(best[VARIANCE] * y_scale**2) if varying(y) or noise.any() else 0.0,
+        terms=terms,
+        noise_variance=noise,
+        nugget=float(best[NUGGET]),
+        kernel=kernel,
+    )
+    return _calibrated(process, None if groups is None else groups[kept]) if automatic else process
+
+
+def distinct_rows(x: Array, y: Array, noise: Array | None) -> tuple[Indices, Indices]:
+    """The rows to keep, in order, and the place of every row among those.
+
+    An exact copy of a noiseless row says nothing new, yet would pass for a perfect prediction.
+    """
+    own_label = np.arange(len(y)) + 1
+    key = np.column_stack([x, y, own_label * (False if noise is None else noise > 0)])
+    _, first, copy_of = np.unique(key, axis=0, return_index=True, return_inverse=True)
+    return np.unique(first[copy_of.ravel()], return_inverse=True)
+
+
+def _estimate(data: Observations, theta: Array | None, nugget: float | None) -> Array:
+    """The most likely point, found on ever larger subsets so that few steps cost n^3."""
+    rows, inputs = data.z.shape
+    low = np.log([*[THETA_RANGE[0]] * inputs, least_nugget(rows), 1e-12])
+    high = np.log([*[THETA_RANGE[1]] * inputs, LARGEST_NUGGET, 1e30])
+    if theta is not None:
+        low[:NUGGET] = high[:NUGGET] = np.log(np.maximum(theta, 1e-100))
+    if nugget is not None:
+        low[NUGGET] = high[NUGGET] = np.log(max(nugget, least_nugget(rows)))
+    sizes = [rows]
+    while theta is None and sizes[0] // 3 >= max(60, 5 * inputs, 3 * data.basis.shape[1]):
+        sizes.insert(0, sizes[0] // 3)
+    order = np.random.default_rng(0).permutation(rows)
+    guesses = [np.log([*[t / max(inputs, 1)] * inputs, 1e-3, 1.0]) for t in (0.3, 3.0, 30.0)]
+    starts = guesses
+    for size in sizes:
+        part = order[:size]
+        subset = Observations(
+            data.z[part], data.y[part], data.basis[part], data.noise[part], data.kernel
+        )
+        candidates = (_feasible(subset, start, low, high) for start in starts)
+        start = min(candidates, key=attrgetter("value"))
+        point = maximise(start, low, high, tolerance=max(0.02, size / 4000)).point
+        # More rows reveal effects that fewer could not, so weak inputs get a fresh chance.
+        lifted = point.copy()
+        lifted[:NUGGET] = np.maximum(
+            point[:NUGGET], point[:NUGGET].max(initial=-np.inf) + np.log(LIFT)
+        )
+        starts = [lifted, *guesses[1:]] if point[NUGGET] > np.log(0.01) else [lifted]
+    return point
+
+
+def _feasible(data: Observations, start: Array, low: Array, high: Array) -> Likelihood:
+    """The likelihood at `start`, with the nugget raised if rounding breaks the factorisation."""
+    point = np.clip(start, low, high)
+    while np.isinf((likelihood := Likelihood(data, point)).value):
+        point[NUGGET] += np.log(10)
+        high[NUGGET] = max(high[NUGGET], point[NUGGET])
+        low[NUGGET] = point[NUGGET]
+    return likelihood
+
+
+def _calibrated(process: Process, groups: Indices | None) -> Process:
+    """Scale the deviations so that 1.96 of them cover the errors of left-out rows.
+
+    Those rows helped to choose the parameters, which flatters their errors. The allowance for
+    that is empirical, and fades as rows outnumber parameters.
+    """
+    if not process.variance:
+        return process
+    if groups is not None and len(np.unique(groups)) < 2:
+        groups = None
+    rows, parameters = len(process.y), np.count_nonzero(process.theta) + 2
+    mean, std = process.leave_one_out(groups)
+    covering = np.quantile(np.abs(process.y - mean) / std, COVERAGE, method="weibull")
+    return replace(process, inflation=float(covering / Z95 * (1 + 2.5 * parameters / rows)))

@@ -1,0 +1,65 @@
+"""Which rows are held out, and how predictions of them are scored."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from osseo.surrogates.config import SurrogateConfig
+from osseo.surrogates.kernels import Array, Indices, varying
+from osseo.surrogates.process import Z95
+from osseo.surrogates.splits import assign_folds, copies, hold_out
+
+HOLDOUT_FROM_ROWS = 200
+MAX_SCORED_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Split:
+    """Each row's fold (-1 if it is only trained on), and whether it is scored."""
+
+    description: str
+    folds: Indices
+    scored: Indices
+
+
+def default_scheme(rows: int, grouped: bool) -> str:
+    """One split is enough once it holds many rows, and costs a fifth of five."""
+    return "groups" if grouped else "kfold" if rows < HOLDOUT_FROM_ROWS else "holdout"
+
+
+def split(
+    scheme: str, x: Array, groups: Indices | None, group: str | None, config: SurrogateConfig
+) -> Split:
+    """Part the rows. Copies of a row stay together, as do `groups` under that scheme."""
+    if scheme == "holdout":
+        folds = hold_out(copies(x), config.test_fraction, config.seed)
+        description = f"{(folds == 0).sum():,} held-out rows of {len(x):,}"
+    elif scheme == "kfold" or groups is None:
+        folds = assign_folds(copies(x), config.folds, config.seed)
+        description = f"{folds.max() + 1}-fold cross-validation"
+    else:
+        folds = assign_folds(groups, config.folds, config.seed)
+        description = f"{folds.max() + 1} folds of whole {group} groups"
+    scored = np.flatnonzero(folds >= 0)
+    if len(scored) > MAX_SCORED_ROWS:
+        scored = np.sort(np.random.default_rng(config.seed).permutation(scored)[:MAX_SCORED_ROWS])
+        description += f" ({MAX_SCORED_ROWS:,} rows scored)"
+    return Split(description, folds, scored)
+
+
+def scores(observed: Array, predicted: Array, std: Array) -> dict[str, float]:
+    """RMSE, R2 = 1 - SSE / SST, the largest error, and the 95% interval's coverage.
+
+    A score that has no meaning (R2 of a constant, an error relative to zero) is NaN.
+    """
+    error = np.abs(predicted - observed)
+    mean_square = np.mean(error**2)
+    covered = error <= Z95 * std + 1e-12 * np.abs(observed)
+    return {
+        "rmse": np.sqrt(mean_square),
+        "r2": 1 - mean_square / observed.var() if varying(observed) else np.nan,
+        "max_abs_error": error.max(),
+        "rows": len(observed),
+        "relative_rmse": np.sqrt(np.mean((error / observed) ** 2)) if observed.all() else np.nan,
+        "coverage": np.nan if np.isnan(std).any() else covered.mean(),
+    }
