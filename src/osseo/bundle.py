@@ -2,5 +2,7 @@
 
 from pathlib import Path
 
-_IN_WHEEL = Path(__file__).parent / "workflow"
-ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2]
+PACKAGE = Path(__file__).resolve().parent
+ROOT = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+DEFAULTS = ROOT / "config" / "config.yaml"
+LOCAL_CONFIG = Path("config.yaml")

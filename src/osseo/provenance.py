@@ -4,13 +4,12 @@ import platform
 from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
+from osseo.bundle import PACKAGE
 from osseo.storage import digest
 
 FORMAT_VERSION = 1
-PACKAGE = Path(__file__).parent
 LIBRARIES = [
     "osseo",
     "numpy",

@@ -44,6 +44,12 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
+def file_digest(path: Path | str) -> str:
+    """The same name for a file's content."""
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+
+
 def save_record(path: Path | str, record: Any) -> None:
     """Write JSON behind a line with its checksum."""
     text = json.dumps(record, separators=(",", ":"))

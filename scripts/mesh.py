@@ -1,0 +1,16 @@
+"""Entry point of the dental mesh step."""
+
+from typing import Any
+
+from osseo.campaign.job import Job, run
+from osseo.dental.mesh import stored_mesh
+
+
+def mesh(job: Job) -> dict[str, Any]:
+    made = stored_mesh(job.store, job.spec["geometry"])
+    elements = len(made.cells) * 2 ** len(made.mirrors)
+    facts = {"unknowns": made.unknowns, "elements": elements, "order": made.order}
+    return {"mesh": facts | {"mirror planes": len(made.mirrors)}}
+
+
+run(mesh)

@@ -1,0 +1,54 @@
+"""Stored work that a plan does not use."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from osseo.campaign.keys import key_of
+from osseo.campaign.schedule import due_marker, log_of
+from osseo.campaign.store import Store
+from osseo.campaign.tasks import Task
+from osseo.errors import DamagedFileError
+from osseo.storage import PARTIAL_PREFIX, load_record
+
+KEY = re.compile(r"\b[0-9a-f]{24}\b")
+
+
+def unused_files(store: Store, tasks: Sequence[Task]) -> list[Path]:
+    """Files of the store and the logs that no task reads or writes, and half-written files."""
+    used = {store.plan, store.root / "lock", *(p for task in tasks for p in _files(store, task))}
+    keys = {key for task in tasks for key in _keys(store, task)}
+    stored = (p for top in (store.root, store.results / "logs") for p in top.rglob("*"))
+    unused = {
+        path
+        for path in stored
+        if path.is_file()
+        and path not in used
+        and not (path.parent == store.artefact("").parent and path.stem in keys)
+    }
+    return sorted(unused.union(store.results.rglob(f"{PARTIAL_PREFIX}*")))
+
+
+def _files(store: Store, task: Task) -> Iterator[Path]:
+    yield store.task(task.key)
+    for name in (task.receipt, due_marker(task.receipt), log_of(task.receipt)):
+        yield store.results / name
+    if "model" in task.spec and "rows" in task.spec:
+        for row in task.spec["rows"]:
+            yield store.solve(task.spec["model"]["key"], key_of(row["sample"]))
+    yield from (store.solve(*pair) for pair in _outcome(store, task).get("solves", ()))
+
+
+def _keys(store: Store, task: Task) -> list[str]:
+    """A task names each mesh, basis or field that it uses by its key, in its spec or outcome."""
+    named = {name: value for name, value in task.spec.items() if name != "rows"}
+    return KEY.findall(repr([named, _outcome(store, task).get("artefacts")]))
+
+
+def _outcome(store: Store, task: Task) -> dict:
+    """Which rows an audit or a picture uses is known only once its job has run."""
+    with suppress(FileNotFoundError, DamagedFileError):
+        if task.step != "solve":
+            return load_record(store.results / task.receipt)["outcome"] or {}
+    return {}

@@ -1,0 +1,58 @@
+"""The whole config as one typed model, and its faults as plain lines."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from osseo.dental.config import DentalConfig
+from osseo.errors import InputError
+from osseo.hip.config import HipConfig
+from osseo.report.config import ReportConfig
+from osseo.settings import Section, merge
+
+
+class Config(Section):
+    """Every setting of a run."""
+
+    dental: DentalConfig = Field(default_factory=DentalConfig, description="The dental study.")
+    hip: HipConfig = Field(default_factory=HipConfig, description="The hip study.")
+    report: ReportConfig = Field(default_factory=ReportConfig, description="Both reports.")
+    results_dir: str = Field("results", min_length=1, description="Where everything is written.")
+
+
+def resolve(bundled: Mapping[str, Any], changes: Mapping[str, Any]) -> Config:
+    """Validate a user's changes, laid over the bundled file, which they may also have edited."""
+    edits = _differences(bundled, Config().model_dump(mode="json"))
+    return validate(merge(edits, changes))
+
+
+def validate(given: Mapping[str, Any]) -> Config:
+    """The typed config, or an `InputError` with one line for each fault."""
+    try:
+        return Config.model_validate(given)
+    except ValidationError as error:
+        raise InputError("\n".join(_fault_lines(error))) from None
+
+
+def _differences(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """What `given` changes. A default that it only spells out must not count as a choice."""
+    changed = {}
+    for key, value in given.items():
+        if isinstance(value, Mapping) and isinstance(defaults.get(key), Mapping):
+            if inner := _differences(value, defaults[key]):
+                changed[key] = inner
+        elif key not in defaults or value != defaults[key]:
+            changed[key] = value
+    return changed
+
+
+def _fault_lines(error: ValidationError) -> Iterator[str]:
+    for fault in error.errors(include_url=False):
+        place = ".".join(map(str, fault["loc"])) or "config"
+        message = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "model_type":
+            message = f"expected a section of 'key: value' lines, not {fault['input']!r}"
+        elif fault["type"] not in ("value_error", "missing"):
+            message = f"{message[0].lower()}{message[1:]}, not {fault['input']!r}"
+        yield from (f"{place}: {line}" for line in message.splitlines())
