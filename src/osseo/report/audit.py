@@ -1,0 +1,67 @@
+"""The section that sets the fast solver beside the full one."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from osseo.labels import label, number, split_unit
+from osseo.report.figures import legend, panels
+from osseo.report.page import Page
+
+
+def audit_section(page: Page, path: Path, method: str) -> str:
+    """Add the audit stored at `path`, after a sentence on the two solvers. Gives its verdict."""
+    page.section("Audit")
+    audit = pd.read_parquet(path) if path.exists() else pd.DataFrame()
+    if audit.empty:
+        page.text(method, "No row of this run was solved a second time for comparison.")
+        return ""
+    key = "assembly" if "assembly" in audit else "sample"
+    difference = audit["relative_difference"].abs().to_numpy()
+    tolerance = audit["tolerance"].to_numpy()
+    share = np.nan_to_num(difference / tolerance, nan=np.inf)
+    verdict = _verdict(audit, key, share)
+    page.text(method, verdict)
+
+    quantities = list(dict.fromkeys(audit["quantity"]))
+    position = audit["quantity"].map(quantities.index).to_numpy()
+    figure, (ax,) = panels(height=2.4, width=min(max(1.3 * len(quantities), 6), 9))
+    # A logarithmic axis has no zero, and differences of round-off size say nothing more.
+    ax.plot(position, np.maximum(difference, 1e-16), "o", alpha=0.7, label=f"Audited {key}")
+    ax.hlines(tolerance, position - 0.4, position + 0.4, "C1", label="Tolerance")
+    ax.set(yscale="log", ylabel="Relative difference")
+    ax.margins(y=0.15)
+    ax.set_xticks(range(len(quantities)), [split_unit(name)[0] for name in quantities])
+    legend(figure)
+    page.figure("audit", figure, "Differences between the fast and the full solver.")
+
+    table = audit.assign(quantity=audit["quantity"].map(label))
+    page.table(
+        "audit",
+        table.iloc[np.argsort(-share, kind="stable")],
+        "The audited values, those nearest to their tolerance first.",
+        digits={"fast": 7, "full": 7, "relative_difference": 2, "tolerance": 2},
+        rows=min(page.config.table_rows, 10),
+    )
+    return verdict
+
+
+def _verdict(audit: pd.DataFrame, key: str, share: np.ndarray) -> str:
+    count = audit[key].nunique()
+    rows = key if count == 1 else {"sample": "samples", "assembly": "assemblies"}[key]
+    worst = audit.iloc[int(np.argmax(share))]
+    sizes = (
+        f"{_relative(abs(worst['relative_difference']))} ({split_unit(worst['quantity'])[0]}), "
+        f"against a tolerance of {_relative(worst['tolerance'])}"
+    )
+    if share.max() > 1:
+        return f"The audit of {count} {rows} failed: the two solvers differ by {sizes}."
+    return (
+        f"The full solver repeated {count} {rows} and agreed with the fast one: the relative "
+        f"difference nearest to its limit was {sizes}."
+    )
+
+
+def _relative(share: float) -> str:
+    return f"{100 * share:.2g}%" if 1e-3 <= share < 0.99 else number(share, 2)

@@ -1,0 +1,63 @@
+"""A table as the page shows it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from osseo.labels import number, split_unit
+
+DASH = "\N{EN DASH}"
+
+
+@dataclass(frozen=True)
+class Column:
+    """A header and the cells below it, as text."""
+
+    name: str
+    unit: str
+    cells: list[str]
+    numeric: bool
+
+
+def format_columns(
+    columns: Any, rows: int, digits: int | Mapping[str, int], headers: Mapping[str, str]
+) -> list[Column]:
+    """The first rows of a mapping of columns or of a data frame."""
+    shown = []
+    for key, values in columns.items():
+        head = list(islice(values, rows))
+        places = digits if isinstance(digits, int) else digits.get(key, 4)
+        name, unit = (headers[key], "") if key in headers else split_unit(str(key))
+        numeric = np.asarray(head).dtype.kind in "iuf"
+        if numeric and _are_short_decimals(head, places):
+            decimals = max(len(f"{cell:g}".partition(".")[2]) for cell in head)
+            cells = [f"{cell:,.{decimals}f}" if cell == cell else DASH for cell in head]
+        else:
+            cells = [format_cell(cell, places) for cell in head]
+        shown.append(Column(name, unit, cells, numeric))
+    return shown
+
+
+def _are_short_decimals(values: Collection[float], digits: int) -> bool:
+    """Typed values such as 28 or 0.15 look better without the zeros of 28.00 and 0.1500."""
+    known = [value for value in values if value == value]
+    return bool(known) and all(
+        abs(value) < 1e5
+        and np.isclose(value, round(value, 3), rtol=1e-12, atol=0)
+        and len(f"{abs(value):g}".partition(".")[2]) < digits
+        for value in known
+    )
+
+
+def format_cell(cell: object, digits: int = 4) -> str:
+    """One value of any type."""
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    if isinstance(cell, int | np.integer):
+        return f"{cell:,}"
+    if isinstance(cell, float | np.floating):
+        return number(float(cell), digits)
+    return DASH if cell is None else str(cell)

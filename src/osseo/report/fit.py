@@ -1,0 +1,89 @@
+"""The page that `osseo fit` writes."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from osseo.labels import label, listing, split_unit
+from osseo.report.figures import panels, thin
+from osseo.report.page import Page
+from osseo.report.surrogates import best_model, score_sentence, surrogate_section
+from osseo.surrogates.result import LABELS, Comparison
+
+MOST_PANELS = 12
+LIMITS = [
+    "A surrogate knows only this table. It repeats the errors of the simulations or the "
+    "measurements behind it.",
+    "The scores hold inside the ranges of the features, and for combinations of them like those "
+    "in the table. Prediction flags a row outside the ranges, but not an unusual combination.",
+    "The best model is picked by the scores shown here, which flatters it a little when several "
+    "are close.",
+]
+UNGROUPED = (
+    "Rows were held out one by one. If they come in families of near copies, such as one "
+    "specimen or one size, the scores are too good for a new family: name its column with --group."
+)
+
+
+def write(
+    result: Comparison, table: pd.DataFrame, folder: Path, source: str, config: Mapping[str, Any]
+) -> None:
+    """Write `report.html` for surrogates fitted to `table`, which was read from `source`."""
+    page = Page(folder, f"Surrogates for {Path(source).name}")
+    page.headline("Rows", f"{result.rows:,}")
+    page.headline("Features that vary", str(len(result.features)))
+    score, *cautions = surrogate_section(page, result, table, pca=True, names=table.index)
+    page.answer(score)
+    if not result.reason:
+        best = best_model(result)
+        page.headline("Best model", LABELS[best])
+        page.answer(*(score_sentence(result, model) for model in result.models if model != best))
+        saved = listing(f"models/{model}.npz" for model in result.models)
+        page.answer(
+            saved and f"Saved for osseo predict, after fitting to the whole table: {saved}."
+        )
+        page.trust(
+            "No score uses a row that the model saw in fitting or tuning.",
+            *cautions,
+            "" if result.group else UNGROUPED,
+        )
+    _add_data(page, result, table)
+    page.write(config, LIMITS)
+
+
+def _add_data(page: Page, result: Comparison, table: pd.DataFrame) -> None:
+    page.section("The data")
+    columns = table[[*result.targets, *result.features]]
+    page.table(
+        "columns",
+        {
+            "column": list(columns),
+            "role": ["target"] * len(result.targets) + ["feature"] * len(result.features),
+            "lowest": columns.min(),
+            "mean": columns.mean(),
+            "highest": columns.max(),
+            "standard_deviation": columns.std(),
+        },
+        "The columns used. The models hold between each feature's lowest and highest value.",
+    )
+    if not result.features:
+        return
+    target, rows = result.targets[0], columns.iloc[thin(len(columns))]
+    ranks = rows.rank()
+    strength = ranks.corr()[target].abs()[result.features].fillna(0)
+    features = strength.sort_values(ascending=False, kind="stable").index[:MOST_PANELS]
+    across = min(len(features), 4)
+    figure, axes = panels(len(features), across, 2.2, width=3 + 1.5 * across, sharey=True)
+    for ax, feature in zip(axes, features, strict=True):
+        ax.plot(rows[feature], rows[target], "o", markersize=3, markeredgewidth=0, alpha=0.6)
+        ax.set_xlabel(label(feature))
+    for ax in axes[::across]:
+        ax.set_ylabel(label(target))
+    page.figure(
+        "data",
+        figure,
+        f"{split_unit(target)[0]} against {len(features)} of {len(result.features)} features, "
+        f"in order of rank correlation, for {len(rows):,} of {len(columns):,} rows.",
+    )

@@ -1,0 +1,201 @@
+"""The section that scores surrogates on rows they never saw."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from osseo.labels import label, listing, number, split_unit
+from osseo.report import accuracy
+from osseo.report.figures import MOST_POINTS
+from osseo.report.page import Page
+from osseo.report.pca import pca_section
+from osseo.surrogates.result import LABELS, Comparison
+
+HEADERS = {"r2": "R²", "max_abs_error": "Largest error", "scheme": "Scored by"}
+POOR_R2 = 0.8
+LEAST_COVERAGE = 0.9
+
+
+def surrogate_section(
+    page: Page,
+    result: Comparison,
+    table: pd.DataFrame,
+    *,
+    pca: bool = False,
+    names: Iterable[object] | None = None,
+) -> list[str]:
+    """Add the models' scores and errors, and give the sentences on how far to trust them.
+
+    `table` is what they were fitted to, and `names` labels its rows. `pca` adds a section on
+    the principal components and the grid search.
+    """
+    page.section("Surrogate accuracy")
+    if result.reason:
+        page.text(result.reason)
+        return [result.reason]
+    scheme = next(iter(result.schemes))
+    metrics = result.metrics[result.metrics["scheme"] == scheme]
+    predictions = result.predictions[result.predictions["scheme"] == scheme]
+    best = best_model(result)
+    verdict = [score_sentence(result, best), _poor_fit(metrics, best), _coverage(metrics)]
+    page.text(
+        "Every score and every point here is for a row that the model saw neither in fitting "
+        "nor in tuning.",
+        *verdict,
+    )
+    page.bullets(result.notes)
+    _add_scores(page, result, best)
+
+    rows = predictions["row"].nunique()
+    thinned = rows * len(result.targets) > MOST_POINTS
+    shown = f" Each panel shows {MOST_POINTS:,} values and the largest error." * thinned
+    page.figure(
+        "parity",
+        accuracy.parity(predictions),
+        f"Predicted against true values, by {result.schemes[scheme]}. A perfect model lies on "
+        f"the line.{shown}",
+    )
+    page.figure(
+        "errors",
+        accuracy.errors(predictions),
+        f"Prediction less true value. Each panel has its own vertical scale.{shown}",
+    )
+    if predictions["std"].notna().any():
+        page.figure(
+            "coverage",
+            accuracy.coverage(predictions),
+            "How often Kriging's intervals hold the true value. Below the line they are too "
+            "narrow, and above it wider than they need be.",
+        )
+    _add_predictions(page, predictions, best, names)
+    if pca and "svr" in result.models:
+        pca_section(page, result, table)
+    return [sentence for sentence in verdict if sentence]
+
+
+def best_model(result: Comparison) -> str:
+    """The model with the highest mean R² under the first scheme."""
+    metrics = result.metrics[result.metrics["scheme"] == next(iter(result.schemes))]
+    return str(metrics.groupby("model", sort=False)["r2"].mean().fillna(-np.inf).idxmax())
+
+
+def score_sentence(result: Comparison, model: str) -> str:
+    """One model's error on its hardest target."""
+    scheme, phrase = next(iter(result.schemes.items()))
+    metrics = result.metrics
+    scores = metrics[(metrics["scheme"] == scheme) & (metrics["model"] == model)]
+    worst = scores.sort_values("r2").iloc[0]
+    name, unit = split_unit(worst["target"])
+    target = name if len(scores) == 1 else f"the hardest of {len(scores)} targets, {name},"
+    rmse, largest = (f"{number(worst[k], 3)} {unit}".strip() for k in ("rmse", "max_abs_error"))
+    fit = f" (R² {accuracy.r2_text(worst['r2'])})" if np.isfinite(worst["r2"]) else ""
+    rank = ", the best of the models," if model == best_model(result) else ""
+    return (
+        f"Scored by {phrase}, {LABELS[model]}{rank} predicts {target} with an RMS error of "
+        f"{rmse}{fit} and a largest error of {largest}."
+    )
+
+
+def _poor_fit(metrics: pd.DataFrame, best: str) -> str:
+    poor = metrics[(metrics["model"] == best) & (metrics["r2"] < POOR_R2)]
+    if poor.empty:
+        return ""
+    targets = listing(split_unit(target)[0] for target in poor["target"])
+    return (
+        f"It explains less than {POOR_R2:.0%} of the variation in {targets}: do not rely on it "
+        "there."
+    )
+
+
+def _coverage(metrics: pd.DataFrame) -> str:
+    shares = metrics["coverage"].dropna()
+    if shares.empty:
+        return ""
+    low, high = f"{shares.min():.0%}", f"{shares.max():.0%}"
+    span = low if low == high else f"{low} to {high}"
+    caution = ", so it understates the error" if shares.min() < LEAST_COVERAGE else ""
+    return f"Kriging's 95% interval held {span} of unseen values{caution}."
+
+
+def _add_scores(page: Page, result: Comparison, best: str) -> None:
+    metrics = result.metrics
+    scores = pd.DataFrame(
+        {
+            "model": metrics["model"].map(LABELS),
+            "scheme": metrics["scheme"].map(result.schemes),
+            "target": metrics["target"],
+            **{key: metrics[key] for key in ("rmse", "r2", "max_abs_error", "relative_rmse")},
+        }
+    )
+    headers = dict(HEADERS)
+    if len(result.targets) == 1:
+        name, unit = split_unit(result.targets[0])
+        if unit:
+            headers |= {"rmse": f"RMSE ({unit})", "max_abs_error": f"Largest error ({unit})"}
+        summary = scores.drop(columns="target")
+        caption = f"The models compared, on {name}."
+    else:
+        summary = (
+            scores.groupby(["scheme", "model"], sort=False)
+            .agg(
+                mean_r2=("r2", "mean"),
+                lowest_r2=("r2", "min"),
+                highest_relative_rmse=("relative_rmse", "max"),
+            )
+            .reset_index()
+        )
+        caption = f"The models compared, over {len(result.targets)} targets."
+    phrase = next(iter(result.schemes.values()))
+    winner = np.flatnonzero((summary["model"] == LABELS[best]) & (summary["scheme"] == phrase))
+    if len(result.schemes) == 1:
+        summary, scores = summary.drop(columns="scheme"), scores.drop(columns="scheme")
+    digits = dict.fromkeys(["r2", "mean_r2", "lowest_r2"], 6) | {
+        "relative_rmse": 2,
+        "highest_relative_rmse": 2,
+    }
+    page.table(
+        "model_comparison",
+        summary.dropna(axis="columns", how="all"),
+        f"{caption} The best is marked.",
+        headers=headers,
+        digits=digits,
+        highlight=winner.tolist(),
+    )
+    if len(result.targets) > 1:
+        scores = scores.assign(target=scores["target"].map(label))
+        page.table(
+            "model_scores",
+            scores.sort_values("model", key=lambda model: model != LABELS[best], kind="stable"),
+            "Scores by target, in each target's unit, the best model first.",
+            headers=headers,
+            digits=digits,
+            rows=min(page.config.table_rows, max(len(result.targets), 10)),
+        )
+
+
+def _add_predictions(
+    page: Page, predictions: pd.DataFrame, best: str, names: Iterable[object] | None
+) -> None:
+    by_model = predictions.pivot(index=["target", "row"], columns="model", values="predicted")
+    true = predictions[predictions["model"] == best].set_index(["target", "row"])["observed"]
+    by_model = by_model.reindex(true.index)
+    error = (by_model[best] - true).abs() / true.groupby("target").transform("std")
+    order = np.argsort(-error.fillna(0).to_numpy(), kind="stable")
+    row = true.index.get_level_values("row").to_numpy()[order]
+    targets = true.index.get_level_values("target")[order]
+    columns = {
+        str(getattr(names, "name", None) or "row"): (
+            row + 1 if names is None else np.asarray(names)[row]
+        ),
+        "target": targets.map({target: label(target) for target in targets.unique()}),
+        "true_value": true.to_numpy()[order],
+        **{LABELS[m]: by_model[m].to_numpy()[order] for m in predictions["model"].unique()},
+    }
+    page.table(
+        "predictions",
+        columns,
+        f"Out-of-sample predictions, starting where {LABELS[best]} is furthest off.",
+        digits=5,
+        rows=min(page.config.table_rows, 8),
+    )
