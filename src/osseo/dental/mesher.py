@@ -13,6 +13,7 @@ from osseo.dental.sizing import GROWTH, far_size, zones
 from osseo.dental.solids import build_solids
 from osseo.errors import SolveError
 from osseo.fem.curved import untangle
+from osseo.fem.faces import skin
 from osseo.fem.mesh import Mesh, unfold
 from osseo.fem.meshing import extract, generate, running_gmsh, set_options, size_jitter
 
@@ -35,17 +36,34 @@ def mesh_implant(sample: Mapping[str, float], options: Mapping[str, Any]) -> Mes
     if reason := misfit(shape):
         raise SolveError(reason)
     helical = options["thread"] == "helical" and shape.thread_depth_mm > 0
-    with running_gmsh():
-        parts = build_solids(shape, helical)
-        _set_sizes(shape, size_jitter(options["seed"]) / options["refinement"])
-        generate(options["order"], options["seed"])
-        mesh = extract(options["order"], parts, _surfaces(shape))
+    order, seed = options["order"], options["seed"]
+    scale = size_jitter(seed) / options["refinement"]
+    try:
+        mesh = _mesh_solids(shape, helical, order, seed, scale)
+    except SolveError:
+        # The flat facets on either side of a narrow groove can cross; shorter ones do not.
+        mesh = _mesh_solids(shape, helical, order, seed, 0.7 * scale)
     if helical:
-        return untangle(mesh)
-    mesh = untangle(replace(mesh, points=np.where(abs(mesh.points) < 1e-9, 0.0, mesh.points)))
+        return mesh
     mirrors = tuple(options["mirrors"])
     broken = tuple(axis for axis in (0, 1) if axis not in mirrors)
     return replace(unfold(replace(mesh, mirrors=broken)).mesh, mirrors=mirrors)
+
+
+def _mesh_solids(shape: Shape, helical: bool, order: int, seed: int, scale: float) -> Mesh:
+    with running_gmsh():
+        parts = build_solids(shape, helical)
+        _set_sizes(shape, scale)
+        generate(order, seed)
+        mesh = extract(order, parts, _surfaces(shape))
+    points = np.where(abs(mesh.points) < 1e-9, 0.0, mesh.points)
+    # A free face inside the bone would silently loosen the implant.
+    high = np.array([shape.block_width_mm / 2, shape.block_depth_mm / 2, 0])
+    low = np.append(-high[:2] if helical else [0, 0], -shape.block_height_mm)
+    centres = points[skin(mesh)].mean(axis=1)
+    if ((centres > low + _TOLERANCE) & (centres < high - _TOLERANCE)).all(axis=1).any():
+        raise SolveError("gmsh did not join the implant to the bone at these dimensions")
+    return untangle(replace(mesh, points=points))
 
 
 def _set_sizes(shape: Shape, scale: float) -> None:

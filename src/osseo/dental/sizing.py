@@ -27,6 +27,11 @@ def zones(shape: Shape) -> list[Zone]:
         Zone(flank, 0, 0, 0.14 * core),
         Zone(core, shape.apex, shape.apex, 0.2 * core),
     ]
+    if shape.crown_diameter_mm:
+        # A chord across the outside of a thin crown must not cut the abutment.
+        size = math.sqrt(1.5 * core * (shape.crown_diameter_mm / 2 - core))
+        if size < found[1].size:
+            found.append(Zone(core, shape.shoulder, found[1].top, size))
     if peg := shape.peg_diameter_mm / 2:
         found += [
             Zone(peg, shape.implant_top, shape.top, 0.8 * peg),

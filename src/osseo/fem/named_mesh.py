@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import connected_components
 
 from osseo.errors import InputError
 from osseo.fem.curved import corner_volumes
-from osseo.fem.mesh import EDGES, FACES, REVERSED_CELL, Floats, Ints, Mesh
+from osseo.fem.faces import face_numbers, skin, triangle_numbers
+from osseo.fem.mesh import EDGES, REVERSED_CELL, Floats, Ints, Mesh
 
 
 @dataclass(frozen=True)
@@ -70,22 +71,9 @@ def assign_parts(named: NamedMesh, parts: Sequence[str], order: int) -> Mesh:
     return Mesh(points, cells[:, : 6 * order - 2], cell_part, tuple(parts))
 
 
-def face_numbers(mesh: Mesh) -> Ints:
-    """A number for each cell's four faces, (m, 4), equal where two cells share a face."""
-    return row_numbers(mesh.cells[:, FACES[:, :3]].reshape(-1, 3)).reshape(-1, 4)
-
-
-def row_numbers(corners: Ints) -> Ints:
-    """Number the distinct triangles among `corners` (k, 3), whatever their orientation."""
-    corners = np.sort(corners, axis=1)
-    size = int(corners.max(initial=0)) + 1
-    edges = np.unique(corners[:, :2] @ [size, 1], return_inverse=True)[1]
-    return np.unique(edges * size + corners[:, 2], return_inverse=True)[1]
-
-
 def require_one_body(mesh: Mesh) -> None:
     """Refuse a mesh whose cells do not all hang together by their faces."""
-    faces, count = face_numbers(mesh).ravel(), len(mesh.cells)
+    faces, count = face_numbers(mesh.cells).ravel(), len(mesh.cells)
     if np.bincount(faces).max() > 2:
         raise InputError("some tetrahedra overlap or are listed twice")
     size = count + faces.max() + 1
@@ -114,7 +102,7 @@ def find_facets(mesh: Mesh, name: str, surface: Ints) -> Ints:
         facets = outer_facets(mesh, np.isin(np.arange(len(mesh.points)), surface))
         whole = np.isin(np.intersect1d(surface, mesh.cells[:, :4]), facets).all()
     else:
-        numbers = row_numbers(np.vstack([faces[:, :3], surface]))
+        numbers = triangle_numbers(np.vstack([faces[:, :3], surface]))
         wanted = np.unique(numbers[len(faces) :])
         found, first, _ = np.intersect1d(numbers[: len(faces)], wanted, return_indices=True)
         facets, whole = faces[first], len(found) == len(wanted)
@@ -125,8 +113,7 @@ def find_facets(mesh: Mesh, name: str, surface: Ints) -> Ints:
 
 def outer_facets(mesh: Mesh, chosen: np.ndarray) -> Ints:
     """The body's outer faces whose corners are all among the `chosen` (a mask of nodes)."""
-    numbers = face_numbers(mesh)
-    outer = mesh.faces()[np.bincount(numbers.ravel())[numbers] == 1]
+    outer = skin(mesh)
     return outer[chosen[outer[:, :3]].all(axis=1)]
 
 
