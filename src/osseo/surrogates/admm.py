@@ -3,7 +3,7 @@
     minimise  w' K w / 2 - y' w + epsilon |w|_1   subject to  |w_i| <= C,  sum w = 0
 
 One eigendecomposition of K serves every target, C and epsilon, and a step is two matrix products.
-libsvm starts afresh for each, and slows a hundredfold at the large C that smooth responses call for.
+libsvm starts afresh for each, and slows down at the large C that smooth responses call for.
 """
 
 import numpy as np

@@ -1,6 +1,6 @@
 """Fit every model to a table and score it on rows that neither fitting nor tuning saw."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from osseo.surrogates.result import LABELS, METRICS, MODELS, PREDICTIONS, SEARCH
 from osseo.surrogates.space import matrix
 from osseo.surrogates.splits import copies
 from osseo.surrogates.svr import GRID_COLUMNS
+from osseo.surrogates.threads import one_thread
 from osseo.surrogates.training import Columns, Training
 from osseo.surrogates.validation import Split, default_scheme, scores, split
 
@@ -48,6 +49,10 @@ class Data:
             raise InputError(f"column {group} is missing")
         y, observed = matrix(table, columns.outputs), matrix(table, columns.targets)
         x = matrix(table, columns.features) if columns.features else np.empty((len(y), 0))
+        if columns.outputs != columns.targets:
+            lowest = np.sort(y, axis=1)[:, : observed.shape[1]]
+            if not np.allclose(lowest, observed, rtol=1e-3, atol=0):
+                raise InputError("the targets are not the lowest branches in ascending order")
         labels = None if group is None else pd.Series(table[group])
         groups = None if labels is None else labels.factorize(use_na_sentinel=False)[0]
         return cls(columns, x, y, observed, groups)
@@ -58,6 +63,7 @@ class Data:
         return Training.of(self.columns, self.x[rows], self.y[rows], groups, config)
 
 
+@one_thread
 def fit_surrogate(
     table: Any,
     features: Sequence[str],
@@ -73,6 +79,7 @@ def fit_surrogate(
     return data.training(slice(None), True, config).fit(kind)
 
 
+@one_thread
 def compare(
     table: Any,
     features: Sequence[str],
@@ -83,14 +90,17 @@ def compare(
     branches: Sequence[str] | None = None,
     schemes: Sequence[str] | None = None,
     models: Sequence[str] = MODELS,
+    noise_std: Mapping[str, float] | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Comparison:
     """Score `models` under each of `schemes`, then fit Kriging and PCA-SVR to every row.
 
     `groups` names a column whose values are held out whole. With `branches`, those columns are
-    fitted, and the targets are their lowest values in ascending order.
+    fitted, and the targets are their lowest values in ascending order. `noise_std` gives Kriging
+    the least scatter of some fitted columns, as a share of their value.
     """
-    data = Data.of(table, Columns(list(features), list(branches or targets), list(targets)), groups)
+    columns = Columns(list(features), list(branches or targets), list(targets), noise_std or {})
+    data = Data.of(table, columns, groups)
     varies = varying(data.x) if len(data.x) else [False] * len(features)
     used = [name for name, flag in zip(features, varies, strict=True) if flag]
     result = Comparison(len(data.x), used, list(targets), groups)

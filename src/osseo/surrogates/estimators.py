@@ -14,6 +14,7 @@ from osseo.surrogates.config import SvrConfig
 from osseo.surrogates.kernels import Array
 from osseo.surrogates.kriging import distinct_rows, fit_process
 from osseo.surrogates.svr import GRID_COLUMNS, fit_machines
+from osseo.surrogates.threads import one_thread
 
 Grid = float | Sequence[float] | None
 
@@ -67,6 +68,7 @@ class Kriging(_Estimator):
     ) -> None:
         self.trend, self.kernel, self.theta, self.nugget = trend, kernel, theta, nugget
 
+    @one_thread
     def fit(self, X: ArrayLike, y: ArrayLike, noise_variance: ArrayLike | None = None) -> Self:
         """Fit. `noise_variance`, in the units of y squared, is a number, (rows,) or like `y`."""
         x, values = self._training(X, y)
@@ -97,6 +99,7 @@ class Kriging(_Estimator):
         self.variance_ = self._each([process.variance for process in self.processes_])
         return self
 
+    @one_thread
     def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
         """The prediction, and on request the root of its mean squared error."""
         x = self._inputs(X)
@@ -151,6 +154,7 @@ class PcaSvr(_Estimator):
         self.scale_inputs, self.scale_target = scale_inputs, scale_target
         self.folds, self.seed, self.search_rows, self.max_rows = folds, seed, search_rows, max_rows
 
+    @one_thread
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Search and fit. Rows with the same label in `groups` stay in one fold."""
         x, values = self._training(X, y)
@@ -168,6 +172,7 @@ class PcaSvr(_Estimator):
         self.cv_results_["rmse"] = self._columns(list(fit.search.rmse))
         return self
 
+    @one_thread
     def predict(self, X: ArrayLike) -> Array:
         """The prediction."""
         x = self._inputs(X)

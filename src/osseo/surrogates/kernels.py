@@ -53,8 +53,8 @@ def independent_terms(trend: str, z: Array) -> Indices:
     terms = terms[np.r_[True, z.any(axis=0)][terms].all(axis=1)]
     if len(z) <= len(terms) > 1:
         raise InputError(
-            f"a {trend} trend has {len(terms)} terms here, so it needs more than "
-            f"{len(terms)} distinct rows, not {len(z)}"
+            f"a {trend} trend has {len(terms)} terms here, and {len(z)} distinct training rows "
+            "are too few for them"
         )
     # Gram-Schmidt in order, since pivoting could drop the constant in favour of a square.
     span = np.empty((len(z), len(terms)), order="F")

@@ -34,12 +34,14 @@ def fit_process(
     theta: Array | None = None,
     nugget: float | None = None,
     groups: Indices | None = None,
+    least_noise_std: float = 0.0,
 ) -> Process:
     """Fit y (n,) over x (n, d). Parameters that are not given come from maximum likelihood.
 
     The nugget is estimated unless `theta` or `noise_variance` is given. Then it is nil, except
     where noiseless rows contradict each other. Intervals are calibrated in the same case, on
-    rows, or whole `groups`, left out in turn.
+    rows, or whole `groups`, left out in turn. `least_noise_std` is a scatter that every row,
+    a new one too, is known to carry; the estimated nugget comes on top of it.
     """
     if len(y) > MAX_ROWS:
         raise InputError(f"Kriging takes at most {MAX_ROWS:,} rows, not {len(y):,}; fit a subset")
@@ -58,8 +60,9 @@ def fit_process(
     z, active = (x - centre) / scale, varying(x)
     terms = independent_terms(trend, z * active)
     y_centre, y_scale = standardisation(y)
+    known = (noise + least_noise_std**2) / y_scale**2
     data = Observations(
-        z[:, active], (y - y_centre) / y_scale, trend_basis(z, terms), noise / y_scale**2, kernel
+        z[:, active], (y - y_centre) / y_scale, trend_basis(z, terms), known, kernel
     )
     best = np.exp(_estimate(data, None if theta is None else theta[active], nugget))
     fitted = np.zeros(len(active))
@@ -70,10 +73,10 @@ def fit_process(
         centre=centre,
         scale=scale,
         theta=fitted,
-        variance=float(best[VARIANCE] * y_scale**2) if varying(y) or noise.any() else 0.0,
+        variance=float(best[VARIANCE] * y_scale**2) if varying(y) or known.any() else 0.0,
         terms=terms,
         noise_variance=noise,
-        nugget=float(best[NUGGET]),
+        nugget=float(best[NUGGET] + (least_noise_std / y_scale) ** 2 / best[VARIANCE]),
         kernel=kernel,
     )
     return _calibrated(process, None if groups is None else groups[kept]) if automatic else process
@@ -145,4 +148,9 @@ def _calibrated(process: Process, groups: Indices | None) -> Process:
     rows, parameters = len(process.y), np.count_nonzero(process.theta) + 2
     mean, std = process.leave_one_out(groups)
     covering = np.quantile(np.abs(process.y - mean) / std, COVERAGE, method="weibull")
-    return replace(process, inflation=float(covering / Z95 * (1 + 2.5 * parameters / rows)))
+    evidence = float(rows)
+    if groups is not None:
+        # Rows that their own group predicts far better than the others do count as one.
+        independence = np.median(process.leave_one_out()[1] / std)
+        evidence = len(np.unique(groups)) * (1 - independence) + rows * independence
+    return replace(process, inflation=float(covering / Z95 * (1 + 2.5 * parameters / evidence)))

@@ -1,7 +1,7 @@
 """Fit any model to some rows of a table. Every choice here sees those rows and no others."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -27,11 +27,15 @@ LOGARITHM_GAIN = 0.7
 
 @dataclass(frozen=True)
 class Columns:
-    """The names of a table's inputs, fitted outputs and targets."""
+    """The names of a table's inputs, fitted outputs and targets.
+
+    `noise_std` is the scatter that some outputs are known to have, as a share of their value.
+    """
 
     features: list[str]
     outputs: list[str]
     targets: list[str]
+    noise_std: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,7 @@ class Training:
     y: Array
     groups: Indices | None
     config: SurrogateConfig
+    least_noise_std: Array
 
     @classmethod
     def of(
@@ -62,7 +67,9 @@ class Training:
         space = Space(
             list(ranges), ranges, constants, log_x, columns.outputs, log_y, columns.targets
         )
-        return cls(space, space.encode(x), space.encode_outputs(y), groups, config)
+        shares = np.array([columns.noise_std.get(name, 0.0) for name in columns.outputs])
+        noise = shares * np.where(log_y, 1.0, np.abs(y).mean(axis=0))
+        return cls(space, space.encode(x), space.encode_outputs(y), groups, config, noise)
 
     @cached_property
     def svr(self) -> SvrFit:
@@ -102,15 +109,19 @@ class Training:
             enough = len(np.unique(x, axis=0)) >= ROWS_PER_TREND_TERM * (x.shape[1] + 1)
             trend = "linear" if enough else "constant"
         kernel = self.config.kriging.kernel
-        return [fit_process(x, values, trend=trend, kernel=kernel, groups=groups) for values in y.T]
+        return [
+            fit_process(x, values, trend=trend, kernel=kernel, groups=groups, least_noise_std=noise)
+            for values, noise in zip(y.T, self.least_noise_std, strict=True)
+        ]
 
     def _noise_notes(self, processes: list[Process]) -> list[str]:
-        outputs = zip(self.space.outputs, self.space.log_outputs, processes, strict=True)
-        scatter = [
-            f"{number(100 * p.noise_std if logged else p.noise_std, digits=2)}{'%' * logged} in {name}"
-            for name, logged, p in outputs
-            if p.noise_std > 0.01 * p.y.std() > 0
-        ]
+        scatter = []
+        for name, logged, p in zip(
+            self.space.outputs, self.space.log_outputs, processes, strict=True
+        ):
+            if p.noise_std > 0.01 * p.y.std() > 0:
+                size = f"{number(100 * p.noise_std, 2)}%" if logged else number(p.noise_std, 2)
+                scatter.append(f"{size} in {name}")
         note = "Kriging treats as noise, and does not follow, a scatter (standard deviation) of {}."
         return [note.format(listing(scatter))] if scatter else []
 
