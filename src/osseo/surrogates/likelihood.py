@@ -15,6 +15,7 @@ NUGGET, VARIANCE = -2, -1
 LONGEST_STEP = 2.0
 DAMPING = 0.3
 MOST_STEPS = 40
+MOST_RETRIES = 4
 
 
 @dataclass(frozen=True)
@@ -85,48 +86,72 @@ def maximise(current: Likelihood, low: Array, high: Array, tolerance: float) -> 
     The information costs O(n^2 d) beside the gradient's O(n^3), and with it a climb takes
     about half of a quasi-Newton method's factorisations.
     """
-    data = current.data
-    reach = LONGEST_STEP
+    reach, last = LONGEST_STEP, None
     for _ in range(MOST_STEPS):
         gradient, information = current.derivatives()
-        # C is nearly linear in a parameter too small to matter yet, where the slope against its
-        # logarithm vanishes. Such a one may grow by a standard error, so that it is never stuck.
-        stride = np.where(
-            gradient < 0, np.clip((information.diagonal() + 1e-30) ** -0.5, 1, 1e9), 1.0
-        )
-        for _ in range(4):
-            below = np.maximum(low - current.point, -reach)
-            above = np.minimum(np.expm1(high - current.point), reach * stride)
-            if not data.noise.any():
-                below[VARIANCE], above[VARIANCE] = -np.inf, np.inf
-            step = _bounded_step(
-                gradient, information, below, above, DAMPING / (reach * stride) ** 2
-            )
-            promised = -step @ (gradient + 0.5 * information @ step)
+        if last is not None:
+            information = _softened(information, current.point - last[0], gradient - last[1])
+        last = current.point, gradient
+        room = low - current.point, high - current.point
+        if not current.data.noise.any():
+            room[0][VARIANCE], room[1][VARIANCE] = -np.inf, np.inf
+        for _ in range(MOST_RETRIES):
+            move, promised, length = _propose(gradient, information, *room, reach)
             if promised < tolerance:
                 return current
-            move = np.where(
-                step > 0, np.log1p(np.abs(step) * (1 - 1 / stride)) + step / stride, step
-            )
-            trial = Likelihood(data, np.clip(current.point + move, low, high))
+            trial = Likelihood(current.data, np.clip(current.point + move, low, high))
             gain = current.value - trial.value
             if gain < 0.25 * promised:
-                reach = 0.4 * min(reach, np.abs(step / stride)[:VARIANCE].max() + 1e-3)
+                reach = 0.4 * min(reach, length + 1e-3)
             elif gain > 0.6 * promised:
                 reach = min(2 * reach, LONGEST_STEP)
             if gain > 0:
                 current = trial
                 break
         else:
-            break
+            break  # Rounding in the likelihood now outweighs what is left to gain.
     return current
 
 
+def _propose(
+    gradient: Array, information: Array, below: Array, above: Array, reach: float
+) -> tuple[Array, float, float]:
+    """A move within `reach`, the gain that it promises, and how much of a reach it takes."""
+    # C is nearly linear in a parameter too small to matter yet, where the slope against its
+    # logarithm vanishes. Such a one may grow by a standard error, so that it is never stuck.
+    rise = np.clip((information.diagonal() + 1e-30) ** -0.5, 1, 1e9)
+    rise[gradient >= 0] = 1.0
+    fall = np.ones(len(gradient))
+    fall[NUGGET] = 2.0  # For noiseless data it has ten decades to fall.
+    if np.isinf(below[VARIANCE]):
+        rise[VARIANCE] = fall[VARIANCE] = 1e9
+    stride = np.where(gradient < 0, rise, fall)
+    bounds = np.maximum(below, -reach * fall), np.minimum(np.expm1(above), reach * rise)
+    step = _bounded_step(gradient, information, *bounds, DAMPING / (reach * stride) ** 2)
+    growth = np.log1p(np.abs(step) * (1 - 1 / rise)) + step / rise
+    promised = -step @ (gradient + 0.5 * information @ step)
+    return np.where(step > 0, growth, step), promised, np.abs(step / stride).max()
+
+
+def _softened(information: Array, move: Array, change: Array) -> Array:
+    """Match the curvature along the last `move` to the `change` in the gradient over it.
+
+    A smooth simulator is no sample of the process, and the information then overstates the
+    curvature along one ridge, which plain steps would creep along.
+    """
+    push = information @ move
+    expected = move @ push
+    if expected <= 0:
+        return information
+    share = np.clip(move @ change / expected, 0.25, 1.0)
+    return information - (1 - share) * np.outer(push, push) / expected
+
+
 def _bounded_step(
-    gradient: Array, information: Array, below: Array, above: Array, damping: float
+    gradient: Array, information: Array, below: Array, above: Array, damping: Array
 ) -> Array:
     """A damped Newton step, in which each parameter that meets its bound is held there."""
-    hessian = information + damping * np.eye(len(gradient))
+    hessian = information + np.diag(damping + 1e-12 * information.diagonal())
     step = np.zeros(len(gradient))
     free = np.where(gradient > 0, below < 0, above > 0) | ((below < 0) & (above > 0))
     while free.any():
