@@ -76,6 +76,11 @@ class Assembly:
         liner, head = (self.materials[part].plane_modulus for part in (LINER, HEAD))
         return liner / (liner + head)
 
+    @property
+    def stiff_head(self) -> bool:
+        """Whether the head deforms so little, as against polyethylene, that a coarse mesh does."""
+        return self.head_share < 0.03
+
 
 def read_shape(row: Mapping[str, float]) -> Shape:
     """The shape that a catalogue row describes."""

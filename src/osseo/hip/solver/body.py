@@ -4,11 +4,8 @@ from typing import Protocol
 
 import numpy as np
 
-from osseo.hip.solver.cells import GAUSS_2, Array, Cells, spherical_frames
-from osseo.hip.solver.meridian import Meridian
-
-# Extrapolates a linear field from the two Gauss points to the three nodes of an edge.
-GAUSS_TO_NODES = 0.5 + np.outer([-1, 0, 1], 1.5 * GAUSS_2)
+from osseo.hip.solver.cells import Array, Cells, spherical_frames
+from osseo.hip.solver.meridian import Meridian, line_shapes, with_midpoints
 
 
 class Body(Protocol):
@@ -21,14 +18,15 @@ class Body(Protocol):
 
     def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:
         """The displacement (azimuths, nodes, xyz) in the body's own frame, and the strain
-        (azimuths, elements, 9 nodes, 6) as three direct parts and three shears times sqrt 2."""
+        (azimuths, elements, 2 x 2 Gauss points, 6): three direct parts, three shears times sqrt 2.
+        """
 
 
 def cell_loads(cells: Cells, frame: Array) -> tuple[Array, Array, Array]:
     """Where a unit force on each cell lands on a body whose axes are the rows of `frame`.
 
-    Gives the polar angle and azimuth (cells, 4) of four points in each cell, and the share of
-    the force at each, (cells, 4, component, xyz), all in the body's frame.
+    Gives the polar angle and azimuth (cells, points) of points in each cell, and the share of
+    the force at each, (cells, points, component, xyz), all in the body's frame.
     """
     frames, weights = cells.quadrature
     turned = frames @ frame.T
@@ -42,13 +40,20 @@ def cylindrical_frames(azimuth: Array) -> Array:
     return np.stack([polar, around, normal], axis=-2)
 
 
-def nodal_von_mises(meridian: Meridian, strain: Array, part: int, shear_modulus: float) -> Array:
-    """Von Mises stress (azimuths, nodes) in one part, and NaN at the nodes of the others."""
-    own = meridian.parts == part
-    nodes = meridian.elements[own].ravel()
-    total = np.zeros((len(meridian.points), len(strain), 6))
-    np.add.at(total, nodes, strain[:, own].reshape(len(strain), -1, 6).swapaxes(0, 1))
-    total[..., :3] -= total[..., :3].mean(axis=-1, keepdims=True)
-    count = np.bincount(nodes, minlength=len(total))
-    norm = np.linalg.norm(total, axis=-1).T / np.where(count, count, np.nan)
-    return np.sqrt(6) * shear_modulus * norm
+def ripple_correction(edges: Array, polar: Array) -> Array:
+    """What to add to the surface's shape functions (..., nodes) to smooth an even field.
+
+    A quadratic element's error ripples along the surface, and averages out over the element.
+    The liner's elements match the cells, but the head's do not, and a ripple of 0.1% in its
+    displacement is 2% of a hard bearing's pressure. So the head's main motion, along the load and
+    the same at every azimuth, is read from the spline that has the same mean in each element.
+    """
+    nodes, sizes = np.eye(2 * len(edges) - 1), np.diff(edges)[:, None]
+    left, middle, right = nodes[:-1:2], nodes[1::2], nodes[2::2]
+    means = (left + 4 * middle + right) * np.sin(with_midpoints(edges))
+    kinks = (3 * left - 4 * middle + right) / sizes
+    kinks[1:] += ((left - 4 * middle + 3 * right) / sizes)[:-1]
+    straight_end = (left - 2 * middle + right)[-1]
+    conditions = np.vstack([means, kinks, straight_end])
+    spline = np.linalg.solve(conditions, np.eye(len(nodes), len(means)) @ means)
+    return line_shapes(edges, polar) @ (spline - nodes)

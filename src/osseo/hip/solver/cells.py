@@ -15,7 +15,7 @@ from osseo.hip.solver.assembly import HEAD, LINER, Assembly
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-RINGS, SECTORS = 18, 14
+RINGS, SECTORS = 16, 16
 GAUSS_2 = np.array([-1, 1]) / np.sqrt(3)
 
 
@@ -32,6 +32,7 @@ class Cells:
     radius: float
     load_angle: float
     reach: float
+    gauss_order: int
 
     @property
     def grid(self) -> tuple[int, int]:
@@ -51,12 +52,14 @@ class Cells:
 
     @cached_property
     def quadrature(self) -> tuple[Array, Array]:
-        """Local frames (cells, 4, component, xyz), and weights (cells, 4) that average a cell."""
+        """Local frames (cells, points, component, xyz), and weights that average each cell."""
+        local, weights = np.polynomial.legendre.leggauss(self.gauss_order)
         polar, azimuth = np.broadcast_arrays(
-            gauss_points(self.polar)[:, None, :, None], gauss_points(self.azimuth)[:, None, :]
+            gauss_points(self.polar, local)[:, None, :, None],
+            gauss_points(self.azimuth, local)[:, None, :],
         )
-        weights = np.sin(polar).reshape(-1, 4)
-        frames = spherical_frames(polar, azimuth).reshape(-1, 4, 3, 3)
+        weights = (np.sin(polar) * np.outer(weights, weights)).reshape(len(self.area), -1)
+        frames = spherical_frames(polar, azimuth).reshape(*weights.shape, 3, 3)
         return frames, weights / weights.sum(axis=1, keepdims=True)
 
     @cached_property
@@ -69,9 +72,22 @@ def midpoints(edges: Array) -> Array:
     return (edges[1:] + edges[:-1]) / 2
 
 
-def gauss_points(edges: Array) -> Array:
-    """Two in each interval, (intervals, 2)."""
-    return midpoints(edges)[:, None] + np.diff(edges)[:, None] / 2 * GAUSS_2
+def gauss_points(edges: Array, local: Array = GAUSS_2) -> Array:
+    """The same points of [-1, 1] in each interval, (intervals, points)."""
+    return midpoints(edges)[:, None] + np.diff(edges)[:, None] / 2 * local
+
+
+def cubic_weights(knots: Array, at: Array) -> Array:
+    """Weights (at, knots) that interpolate with the cubic through the four nearest knots."""
+    order = min(4, len(knots))
+    first = np.clip(np.searchsorted(knots, at) - 2, 0, len(knots) - order)
+    stencil = first[:, None] + np.arange(order)
+    weights = np.zeros((len(at), len(knots)))
+    for k, own in enumerate(stencil.T):
+        others = knots[np.delete(stencil, k, axis=1)]
+        ratios = (at[:, None] - others) / (knots[own, None] - others)
+        weights[np.arange(len(at)), own] = ratios.prod(axis=1)
+    return weights
 
 
 def spherical_frames(polar: Array, azimuth: Array) -> Array:
@@ -95,11 +111,11 @@ def estimate_patch(assembly: Assembly, force: float) -> float:
     shape, liner, head = assembly.shape, assembly.materials[LINER], assembly.materials[HEAD]
     angle = np.geomspace(1e-5, np.pi / 2 - 1e-3, 2000)
     a, t = shape.cup_radius * np.sin(angle), shape.liner_thickness
-    curvature = shape.clearance / (shape.cup_radius * shape.head_radius * np.cos(angle))
+    curvature = shape.clearance / (shape.cup_radius * shape.head_radius * np.cos(angle) ** 2)
     hertz = 4 / 3 * a**3 * curvature
     compressing = np.pi / 4 * (liner.lame + 2 * liner.shear) * a**4 * curvature / t
     bulging = np.pi / 8 * liner.modulus * a**6 * curvature / t**3
-    cup = hertz * liner.plane_modulus + 0.6 / (1 / compressing + 1 / bulging)
+    cup = hertz * liner.plane_modulus + 1.0 / (1 / compressing + 1 / bulging)
     needed = 1 / (1 / cup + 1 / (hertz * head.plane_modulus))
     return float(np.interp(np.log(force), np.log(needed), angle))
 
@@ -117,4 +133,6 @@ def window(assembly: Assembly, load_angle: float, reach: float, resolution: floa
     else:
         width = np.interp(load_angle / reach, [0.9, 1], [np.pi, np.pi / 2])
     azimuth = np.linspace(0, width, scaled(SECTORS, resolution) + 1)
-    return Cells(polar, azimuth, assembly.shape.cup_radius, load_angle, reach)
+    # The head's elements cut across the cells, and a fine mesh would feel a few points as spikes.
+    gauss_order = 2 if assembly.stiff_head else 5
+    return Cells(polar, azimuth, assembly.shape.cup_radius, load_angle, reach, gauss_order)

@@ -12,9 +12,12 @@ form of Alart and Curnier, whose solution does not depend on the scale rho:
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from osseo.errors import SolveError
 from osseo.hip.solver.cells import Array
+
+Mask = NDArray[np.bool_]
 
 TOLERANCE = 1e-8
 MAX_STEPS = 60
@@ -50,7 +53,7 @@ class Contact:
     closure: Array
 
 
-def solve_contact(bearing: Bearing, load: Array, friction: float, guess: Array) -> Contact:
+def solve_contact(bearing: Bearing, load: Array, friction: float, guess: Mask) -> Contact:
     """Balance `load` (freedoms,) in one step from first touch, starting from the `guess` cells."""
     state = _state(bearing, np.zeros((len(guess), 3)), np.zeros(len(load)))
     state = _newton(bearing, load, 0.0, _step(bearing, load, 0.0, state, guess))
@@ -85,7 +88,7 @@ def _misfit(bearing: Bearing, friction: float, state: Contact) -> float:
     return np.abs(state.forces - np.column_stack([normal, share[:, None] * stuck])).max()
 
 
-def _step(bearing: Bearing, load: Array, friction: float, state: Contact, closed: Array) -> Contact:
+def _step(bearing: Bearing, load: Array, friction: float, state: Contact, closed: Mask) -> Contact:
     """One Newton step, in which the `closed` cells touch and the others carry nothing."""
     cells = np.flatnonzero(closed)
     width = 3 if friction else 1

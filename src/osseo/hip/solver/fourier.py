@@ -12,10 +12,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from osseo.hip.solver.assembly import Material
-from osseo.hip.solver.body import GAUSS_TO_NODES, cell_loads, cylindrical_frames
-from osseo.hip.solver.cells import Array, Cells, Indices, gauss_points, midpoints
+from osseo.hip.solver.body import cell_loads, cylindrical_frames, ripple_correction
+from osseo.hip.solver.cells import Array, Cells, Indices, cubic_weights, gauss_points, midpoints
 from osseo.hip.solver.harmonics import Harmonics
-from osseo.hip.solver.meridian import Meridian
+from osseo.hip.solver.meridian import Meridian, line_shapes
 
 # Largest ratio between neighbouring harmonics that the cup factorises.
 ORDER_RATIO = 1.6
@@ -77,8 +77,13 @@ class FourierStem:
         angles = azimuth[..., None] * orders
         waves = np.stack([np.cos(angles), np.sin(angles), np.cos(angles)], axis=-1)
         shares = (shares @ cylindrical_frames(azimuth).mT)[:, :, None] * waves[..., None, :]
-        loads = meridian.surface_shapes(polar).mT @ shares.reshape(*polar.shape, -1)
+        loads = line_shapes(meridian.polar, polar).mT @ shares.reshape(*polar.shape, -1)
         loads = loads.reshape(len(polar), -1, len(orders), 3, 3).transpose(2, 1, 4, 0, 3)
+        loads[0, :, 2] += np.einsum(
+            "nqa,nqc->anc", ripple_correction(meridian.polar, polar), shares[:, :, 0, :, 2]
+        )
+        # The axis can only move along itself in harmonic 0, and sideways in harmonic 1.
+        loads[0, 0, :2] = loads[1, 0, 2] = loads[2:, 0] = 0
         self._loads = loads.reshape(len(orders), -1, 3 * len(polar))
 
         along = self._harmonics.compliances(np.eye(self._loads.shape[1]))
@@ -109,15 +114,8 @@ def _interpolation(count: int, ratio: float) -> tuple[Indices, Array]:
     steps = int(np.ceil(np.log((count - 1) / 3) / np.log(ratio)))
     solved = np.union1d(np.arange(4), np.geomspace(3, count - 1, steps + 1).round().astype(int))
     orders = np.arange(1, count)
-    first = np.clip(np.searchsorted(solved, orders) - 2, 1, len(solved) - 4)
-    stencil = first[:, None] + np.arange(4)
-    knots = np.log(solved[stencil])
-    shares = np.zeros((len(solved), count))
-    shares[0, 0] = 1
-    for k in range(4):
-        others = np.delete(knots, k, axis=1)
-        lagrange = ((np.log(orders)[:, None] - others) / (knots[:, [k]] - others)).prod(axis=1)
-        shares[stencil[:, k], orders] = lagrange * solved[stencil[:, k]] / orders
+    shares = np.eye(len(solved), count)
+    shares[1:, 1:] = cubic_weights(np.log(solved[1:]), np.log(orders)).T * solved[1:, None] / orders
     return solved, shares
 
 
@@ -127,7 +125,7 @@ def _ring_loads(meridian: Meridian, cells: Cells) -> Array:
     sin, cos, zero, one = np.sin(polar), np.cos(polar), np.zeros_like(polar), np.ones_like(polar)
     directions = np.array([[sin, zero, cos], [cos, zero, -sin], [zero, one, zero]])
     shares = directions * sin / sin.sum(axis=1, keepdims=True)
-    loads = np.einsum("iqa,cdiq->adic", meridian.surface_shapes(polar), shares)
+    loads = np.einsum("iqa,cdiq->adic", line_shapes(meridian.polar, polar), shares)
     return loads.reshape(-1, 3 * len(polar))
 
 
@@ -146,6 +144,5 @@ def _synthesise(
     local = (len(elements), 1, 27, -1)
     strain = b0 @ plain[elements].reshape(local) + b1 @ times_order[elements].reshape(local)
     strain = np.concatenate([strain[:, :, :4, :count], strain[:, :, 4:, count:]], axis=2)
-    strain = np.kron(GAUSS_TO_NODES, GAUSS_TO_NODES) @ np.moveaxis(strain, -1, 0)
     moved = np.stack([plain[:, 0, :count].T, plain[:, 1, count:].T, plain[:, 2, :count].T], axis=-1)
-    return moved @ cylindrical_frames(azimuths), strain
+    return moved @ cylindrical_frames(azimuths), np.moveaxis(strain, -1, 0)

@@ -14,10 +14,8 @@ from osseo.hip.solver.measures import border_closure
 from osseo.hip.solver.meridian import cup_azimuths, cup_meridian, stem_meridian
 
 # The window's half-angle over the estimated patch's, and its growth if the patch overflows.
-MARGIN, WIDENING = 1.25, 1.25
+MARGIN, WIDENING = 1.2, 1.2
 SMALLEST_PATCH_DEG = 0.02
-# A head with less of the compliance than this is meshed half as finely.
-STIFF_HEAD_SHARE = 0.03
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ def load_joint(
 
 def _build(assembly: Assembly, cells: Cells, support: str, method: str, resolution: float) -> Joint:
     shape, materials = assembly.shape, assembly.materials
-    stem_resolution = resolution / 2 if assembly.head_share < STIFF_HEAD_SHARE else resolution
+    stem_resolution = resolution / 2 if assembly.stiff_head else resolution
     sectors = max(2, scaled(4, stem_resolution))
     cup_mesh = cup_meridian(shape, cells, resolution)
     stem_mesh = stem_meridian(shape, cells.reach, stem_resolution)

@@ -5,8 +5,8 @@ import numpy as np
 from osseo.hip.solver.cells import Array, Cells, midpoints
 from osseo.hip.solver.meridian import extended
 
-# The top of a field is fitted where it exceeds this share of its largest cell.
-TOP = 0.75
+# The top of a field is fitted down to this share, over the number of rings, below its largest cell.
+FIT_DEPTH = 5.5
 # Rings next to the rim stay out of that fit, since pressure may be singular there.
 RIM_RINGS = 2
 
@@ -23,7 +23,9 @@ def peak(cells: Cells, values: Array) -> float:
     quartic is fitted to the means near the top, with weights that fade to zero.
     """
     top = values.max()
-    weights = np.maximum(values / top - TOP, 0) * np.sqrt(cells.area)
+    if top == 0:
+        return 0.0
+    weights = np.maximum(values / top - 1 + FIT_DEPTH / cells.grid[0], 0) * np.sqrt(cells.area)
     weights[:, -RIM_RINGS * cells.grid[1] :] = 0
     side, near = np.nonzero(weights)
     if len(near) < 16:

@@ -36,15 +36,11 @@ class Meridian:
     surface: Indices
     polar: Array
 
-    def surface_shapes(self, polar: Array) -> Array:
-        """The surface nodes' shape functions at some polar angles, (..., surface nodes)."""
-        return line_shapes(self.polar, polar)
-
     def geometry(self, local: Array) -> tuple[Array, Array, Array, Array]:
         """At the grid `local` x `local` of each element: shape functions (points, 9), their
         gradients (elements, points, 2, 9), the radius and the area scale (elements, points)."""
         values, slopes = quadratic(local), np.stack([local - 0.5, -2 * local, local + 0.5], axis=1)
-        shapes = np.kron(values, values)
+        shapes = np.kron(values, values).astype(float)
         gradients = np.stack([np.kron(slopes, values), np.kron(values, slopes)], axis=1)
         nodes = self.points[self.elements]
         jacobian = gradients @ nodes[:, None]

@@ -10,15 +10,13 @@ import numpy as np
 from scipy import sparse
 from skfem import Basis, ElementHex2, MeshHex2
 
-from osseo.fem.cholesky import factorise
+from osseo.fem.cholesky import Factor, factorise
 from osseo.fem.dissection import dissect
-from osseo.hip.solver.assembly import Material
-from osseo.hip.solver.body import GAUSS_TO_NODES, cell_loads
-from osseo.hip.solver.cells import GAUSS_2, Array, Cells, Indices
+from osseo.hip.solver.assembly import HEAD, Material
+from osseo.hip.solver.body import cell_loads, ripple_correction
+from osseo.hip.solver.cells import GAUSS_2, Array, Cells, Indices, cubic_weights, gauss_points
 from osseo.hip.solver.meridian import Meridian, hexahedra, line_shapes, revolve, with_midpoints
 
-# Load cases solved together, which bounds the memory.
-CASES_AT_ONCE = 128
 # Pieces of the nested dissection hold about this many columns of elements.
 LEAF_COLUMNS = 2
 
@@ -65,39 +63,42 @@ class Solid:
         (self._factor,) = factorise(plan, blocks, [free.reshape(-1, 3)])
 
         self._loads = self._load_matrix(cells, frame)
-        cases = self._loads.shape[1]
-        chunks = (self._loads[:, k : k + CASES_AT_ONCE] for k in range(0, cases, CASES_AT_ONCE))
-        moved = (self._factor.solve(chunk.toarray("C")) for chunk in chunks)
-        self.compliance = np.hstack([self._loads.T @ chunk for chunk in moved])
+        self.compliance = _condense(self._factor, self._loads)
 
     def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:
         moved = self._factor.solve(self._loads @ forces.reshape(-1, 1)).reshape(-1, 3)
         slopes = np.einsum("eqja,eai->eqij", self._gradients[0], moved[self._elements])
         i, j = np.array([(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2)]).T
         strain = (slopes[..., i, j] + slopes[..., j, i]) / np.where(i == j, 2, np.sqrt(2))
-        strain = np.kron(GAUSS_TO_NODES, np.kron(GAUSS_TO_NODES, GAUSS_TO_NODES)) @ strain
         sectors = len(self._azimuths) - 1
-        strain = strain.reshape(sectors, -1, 3, 9, 6).swapaxes(1, 2)
-        stations = np.zeros((2 * sectors + 1, *strain.shape[2:]))
-        for k in range(3):
-            stations[k : k + 2 * sectors : 2] += strain[:, k]
-        stations[2:-1:2] /= 2
+        strain = strain.reshape(sectors, -1, 2, 4, 6).swapaxes(1, 2).reshape(2 * sectors, -1, 4, 6)
+        around = cubic_weights(gauss_points(self._azimuths).ravel(), azimuths)
         shapes = line_shapes(self._azimuths, azimuths)
-        return np.tensordot(shapes, moved[self._nodes], 1), np.tensordot(shapes, stations, 1)
+        return np.tensordot(shapes, moved[self._nodes], 1), np.tensordot(around, strain, 1)
 
-    def _load_matrix(self, cells: Cells, frame: Array) -> sparse.csc_array:
+    def _load_matrix(self, cells: Cells, frame: Array) -> sparse.csr_array:
         """Nodal loads (3 nodes, 3 cells) of a unit force on each cell."""
         polar, azimuth, shares = cell_loads(cells, frame)
-        around, along = line_shapes(self._azimuths, azimuth), self.meridian.surface_shapes(polar)
-        cell, point, station, node = np.nonzero((around != 0)[..., None] & (along != 0)[:, :, None])
-        weights = around[cell, point, station] * along[cell, point, node]
-        values = weights[:, None, None] * shares[cell, point]
+        around = line_shapes(self._azimuths, azimuth)
+        along = line_shapes(self.meridian.polar, polar)
+        loads = self._spread(around, along, shares)
+        if HEAD in self.meridian.parts:
+            mean = line_shapes(self._azimuths, gauss_points(self._azimuths)).mean(axis=(0, 1))
+            ripple = ripple_correction(self.meridian.polar, polar)
+            loads += self._spread(np.broadcast_to(mean, around.shape), ripple, shares * [0, 0, 1])
+        return loads
+
+    def _spread(self, around: Array, along: Array, shares: Array) -> sparse.csr_array:
+        """Share out the forces at each cell's points, by shape functions in azimuth and polar."""
+        cell, station, node = np.nonzero((around != 0).mT @ (along != 0))
+        weights = around[cell, :, station] * along[cell, :, node]
+        values = np.einsum("kq,kqcx->kcx", weights, shares[cell])
         nodes = self._nodes[station, self.meridian.surface[node]]
         rows, columns = np.broadcast_arrays(
             3 * nodes[:, None, None] + np.arange(3), 3 * cell[:, None, None] + np.arange(3)[:, None]
         )
-        shape = 3 * self._nodes.size, 3 * len(polar)
-        return sparse.csc_array((values.ravel(), (rows.ravel(), columns.ravel())), shape)
+        shape = 3 * self._nodes.size, 3 * len(shares)
+        return sparse.csr_array((values.ravel(), (rows.ravel(), columns.ravel())), shape)
 
 
 def _bases(points: Array, elements: Indices) -> list[tuple[Array, Array]]:
@@ -117,7 +118,7 @@ def _bases(points: Array, elements: Indices) -> list[tuple[Array, Array]]:
 def _element_stiffness(
     full: tuple[Array, Array], reduced: tuple[Array, Array], shear: Array, lame: Array
 ) -> Array:
-    """K[e, i, a, j, b] = mu (delta_ij grad N_a . grad N_b + d_j N_a d_i N_b) + lambda d_i N_a d_j N_b.
+    """K[e, i, a, j, b] = mu (delta_ij d_k Na d_k Nb + d_j Na d_i Nb) + lambda d_i Na d_j Nb.
 
     The last term takes the reduced rule, so that polyethylene does not lock.
     """
@@ -132,6 +133,28 @@ def _element_stiffness(
     for i in range(3):
         stiffness[:, i, :, i] += laplacian
     return stiffness
+
+
+def _condense(factor: Factor, loads: sparse.csr_array) -> Array:
+    """B^T K^-1 B = Y^T Y, with L Y = B. A front carries only the cases that load its subtree."""
+    plan = factor.dissection
+    loads = loads[(3 * plan.order[:, None] + np.arange(3)).ravel()]
+    compliance = np.zeros((loads.shape[1],) * 2)
+    passed: dict[int, tuple[Indices, Array]] = {}
+    for index, (front, panel) in enumerate(zip(plan.fronts, factor.panels, strict=True)):
+        own = loads[3 * front.start : 3 * front.stop]
+        children = [(places, *passed.pop(child)) for child, places in front.children]
+        cases = np.unique(np.concatenate([own.indices, *(child[1] for child in children)]))
+        pivots = own.shape[0]
+        work = np.zeros((len(panel), len(cases)))
+        work[:pivots] = own[:, cases].toarray()
+        for places, their_cases, values in children:
+            rows = (3 * places[:, None] + np.arange(3)).ravel()
+            work[np.ix_(rows, cases.searchsorted(their_cases))] += values
+        solved = panel @ work[:pivots]
+        compliance[np.ix_(cases, cases)] += solved[:pivots].T @ solved[:pivots]
+        passed[index] = cases, work[pivots:] + solved[pivots:]
+    return compliance
 
 
 def _pieces(meridian: Meridian, elements: Indices, count: int) -> Indices:

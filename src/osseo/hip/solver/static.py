@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from osseo.hip.solver.assembly import LINER, load_angle_deg, read_assembly
-from osseo.hip.solver.body import nodal_von_mises
-from osseo.hip.solver.cells import GAUSS_2, Array
+from osseo.hip.solver.cells import Array, midpoints
 from osseo.hip.solver.contact import Contact
 from osseo.hip.solver.joint import Joint, load_joint
 from osseo.hip.solver.measures import contact_area, mirrored, peak, surface_map
+from osseo.hip.solver.stress import liner_peak
 
 # The error is estimated from a second solve at this share of the resolution.
 COARSE = 0.6
@@ -51,7 +51,7 @@ class Solution:
     def _approach(self) -> float:
         """How far the head's centroid has moved along the load since first touch."""
         stem = self.joint.stem
-        moved, _ = stem.deform(-self.contact.forces, np.pi / 2 * (1 + GAUSS_2 * np.sqrt(3) / 2))
+        moved, _ = stem.deform(-self.contact.forces, midpoints(np.linspace(0, np.pi, 4)))
         return float(
             self.contact.travel[0] + moved[..., 2].mean(axis=0) @ stem.meridian.head_weights
         )
@@ -60,7 +60,7 @@ class Solution:
         """The peak von Mises stress in the plane of the load and the cup's axis."""
         cup, liner = self.joint.cup, self.joint.assembly.materials[LINER]
         _, strain = cup.deform(self.contact.forces, np.array([0, np.pi]))
-        return float(np.nanmax(nodal_von_mises(cup.meridian, strain, LINER, liner.shear)))
+        return liner_peak(cup.meridian, strain, liner.shear)
 
 
 def solve(

@@ -6,10 +6,11 @@ import meshio
 import numpy as np
 
 from osseo.hip.solver.assembly import HEAD, LINER, NECK, SHELL
-from osseo.hip.solver.body import Body, nodal_von_mises
+from osseo.hip.solver.body import Body
 from osseo.hip.solver.cells import Array, Indices
 from osseo.hip.solver.meridian import cup_azimuths, hexahedra, revolve, with_midpoints
 from osseo.hip.solver.static import Solution
+from osseo.hip.solver.stress import nodal_von_mises
 from osseo.storage import atomic
 
 STEM_SECTORS = 8
