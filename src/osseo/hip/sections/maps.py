@@ -1,0 +1,104 @@
+"""Fields on the liner's bearing surface, flat and in 3D.
+
+A map is what the solver's `surface_map` gives: values (rings, sectors) and the cells' edges.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+from numpy.typing import NDArray
+
+from osseo.hip.solver.meridian import outlines
+from osseo.labels import label, split_unit
+from osseo.report.figures import INK, SEQUENTIAL, panels
+from osseo.report.viewer import Case, Field, Surface
+from osseo.storage import load_arrays
+
+Floats = NDArray[np.float64]
+Map = Mapping[str, Floats]
+UNTOUCHED = "#eef0f3"
+BACK_SECTORS = 60
+
+
+def load_maps(path: Path) -> dict[str, tuple[str, Map]]:
+    """The assembly's name and the map for each role in a file of `<role>/<key>` arrays."""
+    arrays, names = load_arrays(path)
+    maps: dict[str, dict[str, Floats]] = {role: {} for role in names}
+    for name, values in arrays.items():
+        role, key = name.split("/")
+        maps[role][key] = values
+    return {role: (name, maps[role]) for role, name in names.items()}
+
+
+def flat_maps(maps: Mapping[str, Map], key: str) -> Figure:
+    """A titled panel for each map, on one scale. Distance from the centre is the polar angle."""
+    figure, axes = panels(len(maps), height=3.1, width=1.8 + 2.4 * len(maps), sharey=True)
+    colours = mpl.colormaps[SEQUENTIAL].with_extremes(bad=UNTOUCHED)
+    top = max(surface[key].max() for surface in maps.values())
+    limit = 1.03 * max(surface["bearing_angle_deg"] for surface in maps.values())
+    for ax, (title, surface) in zip(axes, maps.items(), strict=True):
+        polar, azimuth = surface["polar_deg"][:, None], np.radians(surface["azimuth_deg"])
+        mesh = ax.pcolormesh(
+            polar * np.cos(azimuth),
+            polar * np.sin(azimuth),
+            np.ma.masked_less_equal(surface[key], 0),
+            cmap=colours,
+            vmin=0,
+            vmax=top,
+            rasterized=True,
+        )
+        ax.add_patch(Circle((0, 0), polar.max(), fill=False, color=INK, linewidth=0.8))
+        ax.plot(surface["load_angle_deg"], 0, "+", color=INK, markersize=7)
+        ax.set(title=title, xlim=(-limit, limit), ylim=(-limit, limit), aspect="equal")
+        ax.set_xlabel("From the pole, towards the load (°)")
+    axes[0].set_ylabel("From the pole, across (°)")
+    figure.colorbar(mesh, ax=axes, label=label(key), shrink=0.85)
+    return figure
+
+
+def profile(surface: Map, key: str) -> tuple[Floats, Floats]:
+    """Angles from the load in degrees, and the values there, in the plane of load and pole."""
+    polar, values = _centres(surface["polar_deg"]), surface[key]
+    towards = np.abs(_centres(surface["azimuth_deg"])).argmin()
+    angles = np.concatenate([-polar[::-1], polar]) - surface["load_angle_deg"]
+    return angles, np.concatenate([values[::-1, 0], values[:, towards]])
+
+
+def liner_case(title: str, row: Any, surface: Map, key: str, top: float) -> Case:
+    """The liner, open side up, coloured from 0 to `top`. `row` has its dimensions."""
+    # Points sit at the cells' centres, since averaging to their corners would shave the peak.
+    polar = np.radians([0, *_centres(surface["polar_deg"]), surface["polar_deg"][-1]])
+    values = np.pad(surface[key], ((1, 1), (0, 0)), mode="edge")
+    values[0] = values[1].mean()
+    arc = surface["radius_mm"] * np.column_stack([np.sin(polar), np.cos(polar)])
+    bearing, bearing_faces = _revolve(arc, np.radians(_centres(surface["azimuth_deg"])))
+
+    loop = outlines(row)["liner"][:-1]
+    leaves = np.argmax(np.hypot(*loop.T) > np.hypot(*loop[0]) * (1 + 1e-9))
+    azimuths = np.linspace(0, 2 * np.pi, BACK_SECTORS, endpoint=False)
+    back, back_faces = _revolve(loop[leaves - 1 :], azimuths)
+    parts = {"Bearing surface": bearing_faces, "Rim and back": back_faces + len(bearing)}
+    field = np.concatenate([values.ravel(), np.full(len(back), np.nan)])
+    name, unit = split_unit(key)
+    return Case(
+        title, Surface(np.vstack([bearing, back]), parts), [Field(name, unit, field, (0, top))]
+    )
+
+
+def _centres(edges: Floats) -> Floats:
+    return (edges[1:] + edges[:-1]) / 2
+
+
+def _revolve(curve: Floats, azimuths: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """Points and triangles swept by a curve of (r, z) points, with z turned over."""
+    radius, height = curve[:, :1], curve[:, 1:]
+    xyz = np.broadcast_arrays(radius * np.cos(azimuths), radius * np.sin(azimuths), -height)
+    here = np.arange(len(curve) * len(azimuths)).reshape(len(curve), -1)
+    beside = np.roll(here, -1, axis=1)
+    quads = np.stack([here[:-1], here[1:], beside[1:], beside[:-1]], axis=-1).reshape(-1, 4)
+    return np.stack(xyz, axis=-1).reshape(-1, 3), np.vstack([quads[:, :3], quads[:, [0, 2, 3]]])

@@ -1,0 +1,61 @@
+"""Contact pressure on the liners of the worst, the median and the mildest assembly."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from osseo.hip.sections.maps import Map, flat_maps, liner_case, load_maps, profile
+from osseo.labels import label
+from osseo.report.figures import legend, panels, wrap
+from osseo.report.page import Page
+
+KEY = "pressure_mpa"
+
+
+def pressure_section(page: Page, path: Path, table: pd.DataFrame) -> None:
+    """Add the maps stored at `path`, a cut through them, and the 3D view."""
+    shown: dict[str, tuple[str, Map]] = {}
+    maps = load_maps(path)
+    for role in ("worst", "mildest", "median"):  # With few rows, one assembly has several roles.
+        name, surface = maps[role]
+        shown.setdefault(name, (role.title(), surface))
+    ordered = sorted(shown.items(), key=lambda item: -item[1][1][KEY].max())
+    titled = {f"{role}: {wrap(name, 26, 1)}": surface for name, (role, surface) in ordered}
+
+    page.section("Pressure on the liner")
+    page.figure(
+        "pressure_maps",
+        flat_maps(titled, KEY),
+        "Looking into the cup. The circle is the edge of the bearing surface, the cross is the "
+        "line of the load, and grey is out of contact. Each patch of colour is the mean on one "
+        "element, so the peak in the tables, which lies between elements, is slightly higher.",
+    )
+    page.figure(
+        "pressure_profiles", _profiles(titled), "Pressure in the plane of the load and the pole."
+    )
+    rows = table.set_index("assembly")
+    top = max(surface[KEY].max() for surface in titled.values())
+    page.viewer(
+        "liner",
+        [liner_case(f"{role}: {n}", rows.loc[n], s, KEY, top) for n, (role, s) in ordered],
+        "Contact pressure on the liner. The worst case's displacements and stresses are in "
+        "worst_case.vtu, for ParaView.",
+        chooser="Assembly",
+        azimuth=-150,
+        elevation=62,
+    )
+
+
+def _profiles(maps: Mapping[str, Map]) -> Figure:
+    figure, (ax,) = panels(height=2.5)
+    for (title, surface), dashes in zip(maps.items(), ("-", "--", ":"), strict=False):
+        angles, pressure = profile(surface, KEY)
+        touching = np.flatnonzero(pressure > 0)
+        patch = slice(max(touching[0] - 1, 0), touching[-1] + 2)
+        ax.plot(angles[patch], pressure[patch], dashes, label=title)
+    ax.set(xlabel="Angle from the load, towards the near rim (°)", ylabel=label(KEY), ylim=0)
+    legend(figure)
+    return figure

@@ -1,0 +1,223 @@
+"""The worst case, its margin to the others, and what causes it."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from osseo.hip.dimensions import CUP_SIZE
+from osseo.hip.findings import TOGETHER
+from osseo.hip.ranking import INPUTS, PEAK, Ranking, varying
+from osseo.hip.sections.words import amount, count, noun, percent
+from osseo.labels import label, listing, number, split_unit
+from osseo.report.figures import INK, MUTED, legend, panels, wrap
+from osseo.report.page import Page
+
+MOST_DESIGNS = 15
+OUTPUTS = ["liner_von_mises_mpa", "contact_area_mm2", "approach_mm", "edge_loaded"]
+# A smaller change of the peak is no more than a change of mesh could give.
+LEAST_CAUSE_PERCENT = 1.0
+
+
+def worst_section(page: Page, ranking: Ranking) -> None:
+    """Add the ranking, and open the page with the worst case and its margin."""
+    rows, worst, rival = ranking.rows, ranking.worst, ranking.rival
+    page.headline("Worst case", worst["assembly"])
+    page.headline("Peak pressure", number(worst[PEAK], 3), "MPa")
+    if rival is not None:
+        page.headline("Next design is lower by", number(rival["below_worst_percent"], 2), "%")
+    page.headline("Assemblies", f"{len(rows):,}")
+
+    margins = [_twins(ranking), _rival(ranking)]
+    page.answer(_opening(ranking), *margins)
+    page.trust(_error(ranking))
+    if edge := _edge_loading(rows):
+        page.warning(edge)
+
+    page.section("The worst case")
+    page.text(
+        _opening(ranking),
+        f"The head sinks in by {number(worst['approach_mm'], 3)} mm and bears on "
+        f"{number(worst['contact_area_mm2'], 3)} mm², and the liner's von Mises stress peaks at "
+        f"{number(worst['liner_von_mises_mpa'], 3)} MPa.",
+        _von_mises(ranking),
+        edge or "Contact stays clear of the rim.",
+    )
+    if len(rows) > 1:
+        page.text(
+            *margins,
+            "Assemblies that differ only in the neck count as one design. A row's error is its "
+            "change from a coarser mesh, or the audit's difference where that is larger, and two "
+            "rows are tied if the sum of their errors covers the gap between them.",
+        )
+    if rival is not None:
+        designs = len(ranking.leaders)
+        shown = f"The worst {MOST_DESIGNS} of {designs:,}" if designs > MOST_DESIGNS else "All"
+        caption = f"{shown} designs, each by its worst assembly, with the solver's error."
+        page.figure("ranking", _ranking_figure(ranking), caption)
+    columns = ["rank", "assembly", CUP_SIZE, PEAK, "below_worst_percent", "error_percent"]
+    page.table(
+        "ranking",
+        rows[[*columns, *OUTPUTS]],
+        "The ranking by finite elements. Marked rows are tied for the worst case.",
+        digits={PEAK: 5, "below_worst_percent": 2, "error_percent": 2},
+        headers={"error_percent": "Solver's error (%)"},
+        highlight=np.flatnonzero(rows["tied"]).tolist(),
+    )
+
+
+def _opening(ranking: Ranking) -> str:
+    worst, total = ranking.worst, len(ranking.rows)
+    which = "The only assembly" if total == 1 else f"The worst case of {count(total)}"
+    return (
+        f"{which} is {worst['assembly']}, a {worst[CUP_SIZE]} mm cup with a "
+        f"{amount('head_diameter_mm', worst['head_diameter_mm'], 3)} head: its peak contact "
+        f"pressure is {number(worst[PEAK], 3)} MPa under {amount('force_n', worst['force_n'])}."
+    )
+
+
+def _twins(ranking: Ranking) -> str:
+    """The assemblies that differ from the worst case only in the neck."""
+    family = ranking.rows[ranking.rows["same_design"]]
+    twins = family.iloc[1:]
+    if twins.empty:
+        return ""
+    differences = listing(map(noun, varying(family, INPUTS))) or "name"
+    who = listing(twins["assembly"], 4)
+    differ, lie = ("differs", "lies") if len(twins) == 1 else ("differ", "lie")
+    spread = twins["below_worst_percent"].max()
+    gap = f"{lie} within {percent(max(spread, 1e-3))} of it"
+    if twins["tied"].all():
+        gap += ", inside the solver's error: they are tied"
+    return f"{who} {differ} from it only in {differences} and {gap}."
+
+
+def _rival(ranking: Ranking) -> str:
+    """The next design, and whether the solver can tell it from the worst."""
+    rival = ranking.rival
+    if rival is None:
+        return "There is no other design to compare." if len(ranking.rows) > 1 else ""
+    margin, doubt = rival["below_worst_percent"], ranking.doubt_percent(rival)
+    lower = f"The next design, {rival['assembly']}, is {percent(margin)} lower"
+    errors = f"the solver's error on the two ({percent(doubt)})"
+    tied = ranking.rows[ranking.rows["tied"] & ~ranking.rows["same_design"]]
+    if rival["tied"]:
+        others = count(tied["design"].nunique() + 1, "design", "designs")
+        return f"{lower}, which is within {errors}: treat {others} as tied for the worst case."
+    clear = f"{lower}, which is more than {errors}."
+    if tied.empty:
+        return clear
+    return f"{clear} A larger error leaves {listing(tied['assembly'], 3)} in doubt."
+
+
+def _error(ranking: Ranking) -> str:
+    errors = ranking.rows["error_percent"]
+    most = f", and at most {percent(errors.max())} on any other" if len(errors) > 1 else ""
+    return f"The solver's error is estimated at {percent(errors.iloc[0])} on this peak{most}."
+
+
+def _edge_loading(rows: pd.DataFrame) -> str:
+    loaded = rows[rows["edge_loaded"]]
+    if loaded.empty:
+        return ""
+    return (
+        f"Contact reaches the rim in {count(len(loaded))} of {len(rows):,} "
+        f"({listing(loaded['assembly'], 4)}). Pressure at a sharp rim does not converge with the "
+        "mesh, so an edge-loaded assembly may be the worst case wherever it ranks."
+    )
+
+
+def _von_mises(ranking: Ranking) -> str:
+    top = ranking.rows.loc[ranking.rows["liner_von_mises_mpa"].idxmax()]
+    if top["same_design"]:
+        return ""
+    stress = number(top["liner_von_mises_mpa"], 3)
+    return f"By that stress the worst is another design, {top['assembly']}, at {stress} MPa."
+
+
+def _ranking_figure(ranking: Ranking) -> Figure:
+    rows = ranking.leaders.head(MOST_DESIGNS).reset_index(drop=True)
+    figure, (ax,) = panels(height=0.9 + 0.21 * len(rows))
+    edge, tied = rows["edge_loaded"], rows["tied"]
+    kinds = [
+        ("Worst case, or tied with it", tied & ~edge, "D", "C1"),
+        ("Milder", ~tied & ~edge, "o", "C0"),
+        ("Edge loaded", edge, "X", INK),
+    ]
+    for name, chosen, marker, colour in kinds:
+        if len(own := rows[chosen]):
+            error = own[PEAK] * own["error_percent"] / 100
+            style = {"fmt": marker, "color": colour, "capsize": 3, "linewidth": 1}
+            ax.errorbar(own[PEAK], own.index, xerr=error, label=name, **style)
+    ax.set_yticks(rows.index, [wrap(name, 32, 1) for name in rows["assembly"]])
+    ax.set(xlabel=label(PEAK), ylim=(len(rows) - 0.4, -0.6))
+    ax.grid(axis="y")
+    legend(figure)
+    return figure
+
+
+def causes_section(page: Page, causes: pd.DataFrame, ranking: Ranking) -> None:
+    """Add what the worst case's peak would be with each of its inputs at the median."""
+    if causes.empty:
+        return
+    single = causes[causes["input"] != TOGETHER]
+    solved = single.dropna(subset="change_percent")
+    verdict = _verdict(solved[solved["change_percent"] <= -LEAST_CAUSE_PERCENT])
+    page.answer(verdict)
+    page.section("What causes it")
+    unbuilt = single.loc[single["change_percent"].isna(), "input"]
+    page.text(
+        "Dimensions grow together in a catalogue, so its rows cannot separate their effects. "
+        f"Instead, {ranking.worst['assembly']} was solved again with one input at a time set to "
+        "its median over the assemblies. The three derived diameters follow.",
+        verdict,
+        *(
+            f"Its {noun(row.input)} of {amount(row.input, row.worst_case)} works in its favour: "
+            f"the median would add {percent(row.change_percent)}."
+            for row in solved[solved["change_percent"] >= LEAST_CAUSE_PERCENT].itertuples()
+        ),
+        f"Changing {listing(map(noun, unbuilt))} alone gives no assembly that can be solved."
+        * bool(len(unbuilt)),
+    )
+    if len(solved):
+        caption = "The change in the worst case's peak when one input is set to its median."
+        page.figure("causes", _causes_figure(solved), caption)
+    page.table(
+        "causes",
+        causes.assign(input=causes["input"].map(label)),
+        "The worst case, solved again with inputs at their medians.",
+        digits={"change_percent": 2},
+        rows=len(causes),
+    )
+
+
+def _verdict(relief: pd.DataFrame) -> str:
+    if relief.empty:
+        return f"No single input at its median would lower the peak by {LEAST_CAUSE_PERCENT:g}%."
+    main = relief.head(3)
+    inputs = listing(
+        f"{noun(r.input)} ({amount(r.input, r.worst_case)})" for r in main.itertuples()
+    )
+    medians = listing(amount(row.input, row.median) for row in main.itertuples())
+    changes = listing(map(percent, main["change_percent"]))
+    are = "cause is its" if len(main) == 1 else "causes are its"
+    return (
+        f"The main {are} {inputs}: at the median of {medians}, the peak would fall by {changes}"
+        f"{' in turn' * (len(main) > 1)}."
+    )
+
+
+def _causes_figure(rows: pd.DataFrame) -> Figure:
+    figure, (ax,) = panels(height=0.8 + 0.25 * len(rows))
+    change = rows["change_percent"]
+    bars = ax.barh(range(len(rows)), change, color=np.where(change < 0, "C1", "C0"), height=0.65)
+    ax.bar_label(bars, [f"{round(value, 1) + 0:+.1f}%" for value in change], padding=3, fontsize=8)
+    ticks = [
+        f"{split_unit(row.input)[0]}, {row.worst_case:.4g} → {amount(row.input, row.median)}"
+        for row in rows.itertuples()
+    ]
+    ax.set_yticks(range(len(rows)), ticks)
+    ax.axvline(0, color=MUTED, linewidth=0.8)
+    room = 0.12 * max(np.ptp([*change, 0]), 1)
+    ax.set_xlim(min(change.min(), 0) - room, max(change.max(), 0) + room)
+    ax.set(xlabel="Change in peak pressure (%)", ylim=(len(rows) - 0.4, -0.6))
+    return figure
