@@ -1,0 +1,67 @@
+"""What pictures and tables need to know of a solved mesh, whose parts have their own nodes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from osseo.fem.curved import corner_volumes
+from osseo.fem.faces import area, face_numbers, flat_triangles, skin
+from osseo.fem.mesh import Floats, Ints, Mesh
+
+
+def cell_volumes(mesh: Mesh) -> Floats:
+    """Each cell's volume, as the eight flat tetrahedra between its nodes if it is curved."""
+    if mesh.order == 1:
+        return corner_volumes(mesh.points[mesh.cells])
+    corners = [(0, 4, 6, 7), (4, 1, 5, 8), (6, 5, 2, 9), (7, 8, 9, 3)]
+    core = [(4, 9, 5, 6), (4, 9, 6, 7), (4, 9, 7, 8), (4, 9, 8, 5)]
+    pieces = mesh.points[mesh.cells[:, corners + core]].reshape(-1, 4, 3)
+    return abs(corner_volumes(pieces)).reshape(-1, 8).sum(axis=1)
+
+
+def welded(mesh: Mesh) -> Mesh:
+    """The mesh with coincident nodes joined again."""
+    points, node = np.unique(mesh.points + 0.0, axis=0, return_inverse=True)
+    return replace(mesh, points=points, cells=node[mesh.cells])
+
+
+def joints(mesh: Mesh) -> dict[tuple[str, str], float]:
+    """The area in mm2 over which each pair of parts is joined."""
+    mesh = welded(mesh)
+    numbers = face_numbers(mesh.cells).ravel()
+    order = np.argsort(numbers)
+    twice = np.flatnonzero(np.diff(numbers[order]) == 0)
+    sides = np.sort(mesh.cell_part[order[np.column_stack([twice, twice + 1])] // 4], axis=1)
+    facets = mesh.faces().reshape(len(numbers), -1)[order[twice]]
+    return {
+        (mesh.parts[a], mesh.parts[b]): area(mesh.points, facets[(sides == (a, b)).all(axis=1)])
+        for a, b in np.unique(sides[sides[:, 0] != sides[:, 1]], axis=0)
+    }
+
+
+def shown_cells(mesh: Mesh, cut: bool) -> np.ndarray:
+    """A mask of all cells, or of all but the quarter that faces the camera."""
+    middle = (mesh.points.min(axis=0) + mesh.points.max(axis=0)) / 2
+    x, y, _ = (mesh.points[mesh.cells[:, :4]].mean(axis=1) - middle).T
+    return ~(cut & (x > 0) & (y < 0))
+
+
+def has_buried_part(mesh: Mesh) -> bool:
+    """Whether other parts cover so much of one that pictures should be cut open."""
+    areas = joints(mesh)
+    return any(
+        sum(size for pair, size in areas.items() if part in pair)
+        > 0.45 * area(mesh.points, skin(mesh, mesh.cell_part == index))
+        for index, part in enumerate(mesh.parts)
+    )
+
+
+def frame(mesh: Mesh) -> Floats:
+    """Points that frame the whole body, with room beneath it for the x, y, z arrows."""
+    drop = 0.07 * np.linalg.norm(np.ptp(mesh.points, axis=0))
+    return np.vstack([mesh.points, mesh.points - (0, 0, drop)])
+
+
+def triangles(mesh: Mesh, chosen: np.ndarray) -> Ints:
+    """The skin of the chosen cells of each part, as flat triangles."""
+    return flat_triangles(skin(mesh, chosen))

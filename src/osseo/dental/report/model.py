@@ -1,0 +1,144 @@
+"""The report's account of the model: its dimensions, parts and mesh."""
+
+from itertools import cycle
+
+import numpy as np
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from osseo.dental.config import DentalConfig
+from osseo.dental.report.body import (
+    cell_volumes,
+    frame,
+    has_buried_part,
+    joints,
+    shown_cells,
+    welded,
+)
+from osseo.dental.report.drawing import PART_COLOURS, section_figure
+from osseo.fem.faces import skin
+from osseo.fem.fields import ModeFields
+from osseo.fem.mesh import Mesh
+from osseo.labels import listing, number
+from osseo.report.figures import OKABE_ITO, panels, wrap
+from osseo.report.page import Page
+from osseo.report.surface import project
+
+MOST_LEGEND_ENTRIES = 12
+
+
+def model_section(page: Page, config: DentalConfig, fields: ModeFields) -> None:
+    """Describe and draw the mid-range model."""
+    mesh = fields.mesh
+    page.section("The model")
+    if config.model and config.model.file:
+        page.text(
+            f"The model is {config.model.file.name}, with its lengths read in"
+            f" {config.model.length_unit}. It measures"
+            f" {' by '.join(number(side, 3) for side in np.ptp(mesh.points, axis=0))} mm along"
+            f" x, y and z, and is clamped at {listing(config.model.fixed)}."
+        )
+    else:
+        geometry = config.geometry
+        shape = geometry.shape()
+        thread = f"a {geometry.thread} thread" if shape.thread_depth_mm else "no thread"
+        page.text(
+            f"The implant has {thread}, and {number(shape.embedded_length_mm, 3)} mm of it lies in"
+            " the bone. Its axis is z, and the top of the bone is z = 0. The block is clamped at"
+            f" {listing(geometry.fixed_faces)}."
+        )
+        varying = any(value.varies for value in config.dimensions().values())
+        page.figure(
+            "section",
+            section_figure(shape, geometry.thread == "helical"),
+            f"The section at y = 0, in mm{', with mid-range dimensions' * varying}.",
+        )
+    cut = config.model is None or has_buried_part(mesh)
+    kind = "10-node" if mesh.order == 2 else "4-node"
+    page.figure(
+        "mesh",
+        _mesh_figure(fields, cut),
+        f"The mesh: {len(mesh.cells):,} {kind} tetrahedra with"
+        f" {welded(mesh).unknowns:,} unknowns. Edges are drawn straight.",
+    )
+    _part_tables(page, config, mesh)
+
+
+def model_limits(config: DentalConfig) -> list[str]:
+    """What the finite-element model leaves out."""
+    orthotropic = any(material.orthotropic for material in config.materials.values())
+    return [
+        "Motions are small, and each part is homogeneous, linear elastic and"
+        + (" isotropic, or orthotropic along x, y and z." if orthotropic else " isotropic."),
+        "The interface is a layer of linear springs: it neither slips nor opens."
+        if config.interface
+        else "Parts are perfectly bonded wherever they touch.",
+        "Damping is a loss factor that does not change with frequency."
+        if config.damped
+        else "There is no damping.",
+        "Clamped faces are rigid, and nothing beyond them is modelled.",
+        "Frequencies on a mesh are somewhat too high"
+        + (", by several percent with 4-node elements" if config.mesh.order == 1 else "")
+        + ". The error estimates and the audit compare solvers on one mesh and leave that out"
+        + (
+            "."
+            if config.model and config.model.is_mesh
+            else "; the convergence target measures it."
+        ),
+    ]
+
+
+def _mesh_figure(fields: ModeFields, cut: bool) -> Figure:
+    mesh = fields.mesh
+    others = cycle(["#cbd2d9", *OKABE_ITO[4:6], *OKABE_ITO[1:4]])
+    built_in = set(mesh.parts) <= PART_COLOURS.keys()
+    colours = to_rgba_array([PART_COLOURS[p] if built_in else next(others) for p in mesh.parts])
+    views = [("Whole", shown_cells(mesh, False), -60)]
+    views.append(
+        ("Cut open", shown_cells(mesh, True), -60) if cut else ("From behind", views[0][1], 120)
+    )
+    if "implant" in mesh.parts:
+        views.append(("Implant", mesh.cell_part == mesh.parts.index("implant"), -60))
+    figure, axes = panels(len(views), height=4.4)
+    for ax, (title, chosen, azimuth) in zip(axes, views, strict=True):
+        facets = skin(mesh, chosen)[:, :3]
+        extent = None if title == "Implant" else frame(mesh)
+        view = project(mesh.points, facets, azimuth, 20, pixels=720, extent=extent)
+        view.draw(ax, colours=colours[fields.node_part[facets[:, 0]]], edges=True)
+        ax.set_title(title)
+        if title != "Implant":
+            view.draw_triad(ax)
+    handles = [Patch(fc=c, label=wrap(p, 24, 1)) for p, c in zip(mesh.parts, colours, strict=True)]
+    if len(handles) <= MOST_LEGEND_ENTRIES:
+        figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 5))
+    return figure
+
+
+def _part_tables(page: Page, config: DentalConfig, mesh: Mesh) -> None:
+    nominal = config.nominal()
+    volumes = np.bincount(mesh.cell_part, cell_volumes(mesh))
+    densities = np.array([nominal[f"{part}_density_kg_m3"] for part in mesh.parts])
+    page.table(
+        "parts",
+        {
+            "part": list(mesh.parts),
+            "elements": np.bincount(mesh.cell_part),
+            "volume_mm3": volumes,
+            "mass_g": volumes * densities * 1e-6,
+        },
+        "The parts as meshed, at mid-range density.",
+        digits=3,
+        headers={"mass_g": "Mass (g)"},
+    )
+    if config.model and (areas := joints(mesh)):
+        page.table(
+            "joints",
+            {
+                "part": [a for a, _ in areas],
+                "joined_to": [b for _, b in areas],
+                "area_mm2": list(areas.values()),
+            },
+            "Where parts are joined. A pair that is missing here has a gap, however small.",
+            digits=3,
+        )
