@@ -23,7 +23,7 @@ def advice() -> str:
     command = install_command()
     install = f"run: sudo sh -c '{command}'" if command else "install them"
     return (
-        f"gmsh needs the system libraries GLU, GL, Xcursor, Xft and Xinerama. To get them, {install}"
+        f"gmsh needs the system libraries GLU, GL, Xcursor, Xft and Xinerama. So {install}"
         "\nWithout root, run the workflow with `--sdm conda` (see docs/clusters.md)."
     )
 
