@@ -113,6 +113,16 @@ def test_exact_name_tells_columns_apart(read):
     assert read("d,D\n1,2\n").matrix(["D", "d"]).tolist() == [[2, 1]]
 
 
+def test_a_sign_is_part_of_a_name_and_a_hyphen_is_not(read):
+    table = read("-x,neck-length\n1,2\n")
+    assert ("x" in table, "neck_length" in table) == (False, True)
+
+
+def test_names_that_look_alike_are_alike(read):
+    table = read("name,x\nCo\u0302te\u00a0A,1\nC\u00f4te A ,2\n")
+    assert table.text("name") == ["C\u00f4te A"] * 2
+
+
 def test_defaults_fill_empty_cells_and_absent_columns(read):
     table = read("x,y,z\n1,,\n2,5,\n")
     assert table.numbers("y", default=[8, 9]).tolist() == [8, 5]

@@ -5,13 +5,14 @@ Each takes one scheme's rows of `Comparison.predictions`.
 
 import math
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from osseo.labels import label, split_unit
+from osseo.labels import split_unit
 from osseo.report.figures import MUTED, legend, panels, thin, wrap
 from osseo.surrogates.result import LABELS
 
@@ -19,11 +20,16 @@ MARKERS = "osD^vP"
 """With the colours, these tell up to six targets apart."""
 
 
+def r2_decimals(r2: float) -> int:
+    """Enough decimals to show how far R² is from 1, up to nine."""
+    return max(3, math.ceil(-math.log10(max(1e-8, 1 - r2))) + 1)
+
+
 def r2_text(r2: float) -> str:
-    """R² with enough decimals to show how far it is from 1."""
+    """R² that is never rounded to 1."""
     if r2 > 1 - 1e-8:
         return "above 0.99999999"
-    return f"{r2:.{max(3, math.ceil(-math.log10(1 - r2)) + 1)}f}"
+    return f"{r2:.{r2_decimals(r2)}f}"
 
 
 def parity(predictions: pd.DataFrame) -> Figure:
@@ -78,7 +84,7 @@ def _on_one_scale(predictions: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     observed = predictions.groupby("target")["observed"]
     mean, std = observed.transform("mean"), observed.transform("std").replace(0, 1)
     standard = {key: (predictions[key] - mean) / std for key in ("observed", "predicted")}
-    return predictions.assign(**standard), " (standard deviations)"
+    return predictions.assign(**standard), " (standardised)"
 
 
 def _by_model(
@@ -91,12 +97,12 @@ def _by_model(
     for index, (ax, (model, rows)) in enumerate(zip(axes, models, strict=True)):
         worst = np.argmax((rows["predicted"] - rows["observed"]).abs())
         rows = rows.iloc[np.union1d(thin(len(rows)), [worst])]
-        style = {"linestyle": "", "markeredgewidth": 0, "alpha": 0.75}
+        style: dict[str, Any] = {"linestyle": "", "markeredgewidth": 0, "alpha": 0.75}
         style |= {"markersize": 3 if len(rows) > 200 else 4.5, "rasterized": len(rows) > 300}
         if 1 < len(targets) <= len(MARKERS):
             for target, marker in zip(targets, MARKERS, strict=False):
                 own = rows[rows["target"] == target]
-                name = wrap(label(target), 40, 1)
+                name = wrap(split_unit(target)[0], 40, 1)
                 ax.plot(own["observed"], own[column], marker=marker, label=name, **style)
         else:
             ax.plot(rows["observed"], rows[column], marker="o", **style)

@@ -1,5 +1,6 @@
 """A table as the page shows it."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -46,8 +47,7 @@ def _are_short_decimals(values: Collection[float], digits: int) -> bool:
     known = [value for value in values if value == value]
     return bool(known) and all(
         abs(value) < 1e5
-        and np.isclose(value, round(value, 3), rtol=1e-12, atol=0)
-        and len(f"{abs(value):g}".partition(".")[2]) < digits
+        and math.isclose(value, round(float(f"{value:.{min(digits, 6)}g}"), 3), rel_tol=1e-12)
         for value in known
     )
 

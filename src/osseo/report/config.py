@@ -9,11 +9,13 @@ class ReportConfig(Section):
     """How the pages look. Nothing here changes a result."""
 
     title: str | None = Field(
-        None, max_length=300, description="Heading of each report, above the study's own name."
+        default=None,
+        max_length=300,
+        description="Heading of each report, above the study's own name.",
     )
-    author: str | None = Field(None, max_length=300, description="Shown below the heading.")
+    author: str | None = Field(default=None, max_length=300, description="Shown below the heading.")
     table_rows: int = Field(
-        25,
+        default=25,
         ge=1,
         le=1000,
         description="Rows of a long table that the page shows. Its CSV file always has all.",

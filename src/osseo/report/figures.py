@@ -47,7 +47,7 @@ STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-5, 7),
-    "axes.prop_cycle": mpl.cycler(color=OKABE_ITO),
+    "axes.prop_cycle": f"cycler(color={OKABE_ITO})",
     **{f"{axis}tick.color": MUTED for axis in "xy"},
     **{f"{axis}tick.labelcolor": INK for axis in "xy"},
     **{f"{axis}tick.labelsize": 8 for axis in "xy"},
@@ -79,7 +79,7 @@ class Panel(Axes):
             return super().get_tightbbox(*args, **kwargs)
         if self._overhang is None:
             box = super().get_tightbbox(*args, **kwargs)
-            self._overhang = None if box is None else box.extents - self.bbox.extents
+            self._overhang = None if box is None else np.subtract(box.extents, self.bbox.extents)
             return box
         self.apply_aspect()
         return Bbox.from_extents(*(self.bbox.extents + self._overhang))

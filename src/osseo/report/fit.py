@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from osseo.labels import label, listing, split_unit
+from osseo.labels import label, split_unit
 from osseo.report.figures import panels, thin
 from osseo.report.page import Page
 from osseo.report.surrogates import best_model, score_sentence, surrogate_section
@@ -39,11 +39,7 @@ def write(
     if not result.reason:
         best = best_model(result)
         page.headline("Best model", LABELS[best])
-        page.answer(*(score_sentence(result, model) for model in result.models if model != best))
-        saved = listing(f"models/{model}.npz" for model in result.models)
-        page.answer(
-            saved and f"Saved for osseo predict, after fitting to the whole table: {saved}."
-        )
+        page.answer(*_saved_models(result, best))
         page.trust(
             "No score uses a row that the model saw in fitting or tuning.",
             *cautions,
@@ -51,6 +47,17 @@ def write(
         )
     _add_data(page, result, table)
     page.write(config, LIMITS)
+
+
+def _saved_models(result: Comparison, best: str) -> list[str]:
+    """Which file to predict with. The baselines are there to compare with, and are not saved."""
+    if not result.models:
+        return []
+    chosen = best_model(result, among=result.models)
+    advice = f"Give models/{chosen}.npz, which is fitted to the whole table, to osseo predict."
+    if chosen == best:
+        return [advice]
+    return ["It is a baseline, and is not saved.", score_sentence(result, chosen), advice]
 
 
 def _add_data(page: Page, result: Comparison, table: pd.DataFrame) -> None:
@@ -74,16 +81,17 @@ def _add_data(page: Page, result: Comparison, table: pd.DataFrame) -> None:
     ranks = rows.rank()
     strength = ranks.corr()[target].abs()[result.features].fillna(0)
     features = strength.sort_values(ascending=False, kind="stable").index[:MOST_PANELS]
-    across = min(len(features), 4)
-    figure, axes = panels(len(features), across, 2.2, width=3 + 1.5 * across, sharey=True)
+    across = 3 if len(features) in (5, 6, 9) else min(len(features), 4)
+    figure, axes = panels(len(features), across, 2.2, width=min(3 + 2 * across, 9), sharey=True)
     for ax, feature in zip(axes, features, strict=True):
         ax.plot(rows[feature], rows[target], "o", markersize=3, markeredgewidth=0, alpha=0.6)
         ax.set_xlabel(label(feature))
     for ax in axes[::across]:
         ax.set_ylabel(label(target))
+    which = "the" if len(features) == len(result.features) else f"{len(features)} of the"
     page.figure(
         "data",
         figure,
-        f"{split_unit(target)[0]} against {len(features)} of {len(result.features)} features, "
-        f"in order of rank correlation, for {len(rows):,} of {len(columns):,} rows.",
+        f"{split_unit(target)[0]} against {which} features, in order of rank correlation."
+        + f" {len(rows):,} of the rows are shown." * (len(rows) < len(columns)),
     )

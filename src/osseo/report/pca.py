@@ -7,7 +7,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from osseo.labels import label, number, split_unit
+from osseo.labels import label, split_unit
 from osseo.report.figures import DIVERGING, SEQUENTIAL, legend, panels, thin, wrap
 from osseo.report.page import Page
 from osseo.surrogates.result import Comparison
@@ -27,8 +27,8 @@ def pca_section(page: Page, result: Comparison, table: pd.DataFrame) -> None:
         needed = int(np.searchsorted(total, 99 - 1e-9)) + 1
         page.text(
             f"The first principal component carries {shares[0]:.0f}% of the variance of the "
-            f"{len(result.features)} features, and 99% takes {needed}. Variance is not influence: "
-            "a small component may still drive the target."
+            f"{len(result.features)} features, and it takes {needed} to reach 99%. Variance is not "
+            "influence: a small component may still drive the target."
         )
         page.figure("pca_variance", _variance(shares), "The variance in each component.")
         rows = thin(len(result.scores), MOST_ROWS)
@@ -76,7 +76,7 @@ def _before_and_after(features: pd.DataFrame, scores: NDArray[np.float64]) -> Fi
         mesh = ax.pcolormesh(values[order].T, cmap=DIVERGING, vmin=-3, vmax=3, rasterized=True)
         step = len(ticks) // (MOST_NAMES + 1) + 1
         ax.set_yticks(np.arange(0.5, len(ticks), step), ticks[::step])
-        ax.set(title=title, xlabel="Rows, in order of the first component", xticks=[])
+        ax.set(title=title, xlabel="Rows, sorted by PC 1", xticks=[])
         ax.invert_yaxis()
     figure.colorbar(mesh, ax=axes, label="Standard deviations")
     return figure
@@ -90,9 +90,9 @@ def _add_search(page: Page, search: pd.DataFrame) -> None:
     grid = search[search["output"] == output]
     chosen = grid[grid["chosen"]].iloc[0]
     page.text(
-        f"For {split_unit(output)[0]}, the search tried {len(grid):,} settings and chose "
-        f"{chosen['components']} of the components, C {number(chosen['C'], 3)}, gamma "
-        f"{number(chosen['gamma'], 3)} and epsilon {number(chosen['epsilon'], 3)}. Its errors "
+        f"For {label(output)}, the search tried {len(grid):,} settings and chose "
+        f"{chosen['components']} of the components, C {chosen['C']:g}, gamma "
+        f"{chosen['gamma']:g} and epsilon {chosen['epsilon']:g}. Its errors "
         "are on the scale that was fitted, a logarithm if one was taken. They only guide the "
         "choice: for the scores above, the search was repeated inside each fold."
     )
@@ -120,7 +120,7 @@ def _search(grid: pd.DataFrame, chosen: pd.Series) -> Figure:
     cells = plane.pcolormesh(lowest.to_numpy(), norm=LogNorm(), cmap=f"{SEQUENTIAL}_r")
     for axis, values in [(plane.xaxis, lowest.columns), (plane.yaxis, lowest.index)]:
         step = len(values) // 9 + 1
-        axis.set_ticks(np.arange(0.5, len(values), step), [f"{v:,.3g}" for v in values[::step]])
+        axis.set_ticks(np.arange(0.5, len(values), step), [f"{v:.4g}" for v in values[::step]])
     plane.set(xlabel="C", ylabel="gamma")
     place = lowest.columns.get_loc(chosen["C"]), lowest.index.get_loc(chosen["gamma"])
     _ring(plane, place[0] + 0.5, place[1] + 0.5)

@@ -76,7 +76,7 @@ class View:
         scale = mpl.colormaps.get_cmap(cmap).resampled(BANDS + 1).with_extremes(bad=PLAIN)
         mappable = ScalarMappable(Normalize(*(limits or value_range(values))), scale)
         if values is None:
-            rgb = to_rgba_array(colours)[:, :3]  # type: ignore[arg-type]
+            rgb = to_rgba_array(colours)[:, :3]
             rgb = rgb[self.triangle] if len(rgb) > 1 else rgb
         else:
             rgb = mappable.to_rgba(self.sample(values))[:, :3]
@@ -86,8 +86,8 @@ class View:
         image = np.full((self.shape[0] * self.shape[1], 4), (255, 255, 255, 0), np.uint8)
         image[self.pixel, :3] = 255 * rgb * shade[:, None]
         image[self.pixel, 3] = 255
-        image = image.reshape(*self.shape, 4)
-        ax.imshow(image, origin="lower", extent=self.extent, interpolation="none")
+        picture = image.reshape(*self.shape, 4)
+        ax.imshow(picture, origin="lower", extent=self.extent, interpolation="none")
         ax.set_axis_off()
         return mappable
 

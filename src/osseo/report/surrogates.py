@@ -74,26 +74,28 @@ def surrogate_section(
     return [sentence for sentence in verdict if sentence]
 
 
-def best_model(result: Comparison) -> str:
+def best_model(result: Comparison, among: Iterable[str] = LABELS) -> str:
     """The model with the highest mean R² under the first scheme."""
     metrics = result.metrics[result.metrics["scheme"] == next(iter(result.schemes))]
+    metrics = metrics[metrics["model"].isin(list(among))]
     return str(metrics.groupby("model", sort=False)["r2"].mean().fillna(-np.inf).idxmax())
 
 
 def score_sentence(result: Comparison, model: str) -> str:
     """One model's error on its hardest target."""
     scheme, phrase = next(iter(result.schemes.items()))
-    metrics = result.metrics
-    scores = metrics[(metrics["scheme"] == scheme) & (metrics["model"] == model)]
-    worst = scores.sort_values("r2").iloc[0]
+    metrics = result.metrics[result.metrics["scheme"] == scheme]
+    worst = metrics[metrics["model"] == model].sort_values("r2").iloc[0]
     name, unit = split_unit(worst["target"])
-    target = name if len(scores) == 1 else f"the hardest of {len(scores)} targets, {name},"
+    count, rivals = len(result.targets), metrics["model"].nunique()
+    target = name if count == 1 else f"{name}, the hardest of {count} targets,"
     rmse, largest = (f"{number(worst[k], 3)} {unit}".strip() for k in ("rmse", "max_abs_error"))
-    fit = f" (R² {accuracy.r2_text(worst['r2'])})" if np.isfinite(worst["r2"]) else ""
-    rank = ", the best of the models," if model == best_model(result) else ""
+    fit = f"; R² {accuracy.r2_text(worst['r2'])}" if np.isfinite(worst["r2"]) else ""
+    best = rivals > 1 and model == best_model(result)
+    subject = f"The best of {rivals} surrogates, {LABELS[model]}," if best else LABELS[model]
     return (
-        f"Scored by {phrase}, {LABELS[model]}{rank} predicts {target} with an RMS error of "
-        f"{rmse}{fit} and a largest error of {largest}."
+        f"{subject} predicts {target} with an RMS error of {rmse} and a largest error of "
+        f"{largest} ({phrase}{fit})."
     )
 
 
@@ -150,7 +152,8 @@ def _add_scores(page: Page, result: Comparison, best: str) -> None:
     winner = np.flatnonzero((summary["model"] == LABELS[best]) & (summary["scheme"] == phrase))
     if len(result.schemes) == 1:
         summary, scores = summary.drop(columns="scheme"), scores.drop(columns="scheme")
-    digits = dict.fromkeys(["r2", "mean_r2", "lowest_r2"], 6) | {
+    r2_digits = max(accuracy.r2_decimals(metrics["r2"].max()), 4)
+    digits = dict.fromkeys(["r2", "mean_r2", "lowest_r2"], r2_digits) | {
         "relative_rmse": 2,
         "highest_relative_rmse": 2,
     }
@@ -170,7 +173,7 @@ def _add_scores(page: Page, result: Comparison, best: str) -> None:
             "Scores by target, in each target's unit, the best model first.",
             headers=headers,
             digits=digits,
-            rows=min(page.config.table_rows, max(len(result.targets), 10)),
+            rows=min(page.config.table_rows, max(len(result.targets), 12)),
         )
 
 

@@ -50,6 +50,13 @@ def to_text(array: pa.Array) -> pa.Array:
     return pc.coalesce(array.cast(pa.string()), from_strings([""])[0])
 
 
+def content(text: pa.Array) -> bytes:
+    """The bytes of all cells, end to end: far quicker to search than the cells one by one."""
+    _, offsets, data = text.buffers()
+    start, stop = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]]
+    return data[start:stop].to_pybytes()
+
+
 def matches(text: pa.Array, pattern: str) -> NDArray[np.bool_]:
     """Which cells of text hold the regular expression."""
     return to_mask(pc.match_substring_regex(text, pattern))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from osseo.errors import InputError
-from osseo.tables.arrow import matches
+from osseo.tables.arrow import content, matches
 from osseo.tables.grid import HEAD_ROWS, Grid, check_size, find_header, is_number, no_header
 
 SEPARATORS = "\t;,|"
@@ -116,6 +116,6 @@ def _refuse_swallowed_rows(grid: Grid, separator: str) -> None:
     mark = f"[{separator}]"
     whole_row = rf"[\r\n](?:[^\r\n{separator}]*{mark}){{{min(len(grid.columns) - 1, 20)}}}"
     for column in grid.columns:
-        if (swallowed := matches(column, whole_row)).any():
+        if b"\n" in content(column) and (swallowed := matches(column, whole_row)).any():
             row = grid.rows[np.argmax(swallowed)]
             raise InputError(f"{grid.source}, row {row}: a quotation mark is left open")

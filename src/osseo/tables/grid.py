@@ -47,7 +47,7 @@ def find_header(head: Sequence[Sequence[str]]) -> int | None:
     """
     filled = [[cell.strip() for cell in row if cell.strip()] for row in head]
     widest = max(map(len, filled), default=0)
-    above = []
+    above: list[int] = []
     for index, row in enumerate(filled):
         numbers = [is_number(cell) for cell in row]
         if 2 * len(row) > widest and any(numbers) and not row[0].startswith("# "):

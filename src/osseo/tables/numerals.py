@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from osseo.tables.arrow import matches, to_floats, to_mask
+from osseo.tables.arrow import content, matches, to_floats, to_mask
 
 MINUS = "\N{MINUS SIGN}"
 SIGN = f"[-+{MINUS}]?"
@@ -39,7 +39,7 @@ class NumeralError(ValueError):
 def has_decimal_commas(columns: Iterable[pa.Array]) -> bool:
     """Whether some cell can only be read with a decimal comma."""
     for column in columns:
-        if pa.types.is_string(column.type):
+        if pa.types.is_string(column.type) and b"," in content(column):
             commas = column.filter(pc.match_substring(column, ","))
             if (matches(commas, WITH_COMMA) & ~matches(commas, WITH_POINT)).any():
                 return True

@@ -20,7 +20,7 @@ from osseo.tables.arrow import from_numpy, is_empty, matches, to_floats, to_text
 def name_key(name: str) -> str:
     """What is left of a column's name without case, brackets and the style of its spaces."""
     folded = unicodedata.normalize("NFKC", name).casefold()
-    return re.sub(r"[\s_()\[\]/#-]+", "_", folded).strip("_") or folded
+    return re.sub(r"(?:[\s_()\[\]/#]|\b-\b)+", "_", folded).strip("_") or folded
 
 
 def _nearest(name: str, others: Iterable[str], cutoff: float) -> str | None:
@@ -151,7 +151,7 @@ class Table:
         if default is not None and name not in self:
             return [default] * len(self)
         column, _ = self._column(name, may_be_empty=default is not None)
-        cells = to_text(column).to_pylist()
+        cells = [cell.replace("\N{NO-BREAK SPACE}", " ") for cell in to_text(column).to_pylist()]
         return [unicodedata.normalize("NFC", cell or default or "") for cell in cells]
 
     def _column(self, name: str, may_be_empty: bool) -> tuple[pa.Array, NDArray[np.bool_]]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from osseo.storage import atomic
-from osseo.tables.arrow import from_numpy, from_strings, matches, to_text
+from osseo.tables.arrow import content, from_numpy, from_strings, matches, to_text
 from osseo.tables.numerals import NUMERAL
 
 BATCH_ROWS = 50_000
@@ -34,7 +34,7 @@ def stream_csv(file: BinaryIO, columns: Any) -> None:
     for start in range(0, max(lengths, default=0), BATCH_ROWS):
         cells = [_cells(array[start : start + BATCH_ROWS]) for array in arrays.values()]
         cells[-1] = pc.binary_join_element_wise(cells[-1], NEWLINE, NOTHING)
-        file.write(_content(pc.binary_join_element_wise(*cells, COMMA)))
+        file.write(content(pc.binary_join_element_wise(*cells, COMMA)))
 
 
 def _as_arrow(values: Any) -> pa.Array:
@@ -46,16 +46,9 @@ def _as_arrow(values: Any) -> pa.Array:
     return from_strings("" if cell is None or cell != cell else str(cell) for cell in values)
 
 
-def _content(text: pa.Array) -> pa.Buffer:
-    """The bytes of all cells, end to end."""
-    _, offsets, data = text.buffers()
-    start, stop = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]]
-    return data[start:stop]
-
-
 def _is_plain_numerals(text: pa.Array) -> bool:
     """A quick test that spares most columns the regular expressions."""
-    if _content(text).to_pybytes().translate(None, NUMERAL_BYTES):
+    if content(text).translate(None, NUMERAL_BYTES):
         return False
     try:
         text.cast(pa.float64())
