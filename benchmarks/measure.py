@@ -55,7 +55,7 @@ def time_command(command: Sequence[object], folder: Path | None = None) -> Cost:
             done = subprocess.run(
                 ["time", "-f", "%U %S %M", "-o", usage.name, *map(str, command)],
                 cwd=folder,
-                env=os.environ | ONE_THREAD,
+                env=os.environ | ONE_THREAD | {"PYTHONDONTWRITEBYTECODE": ""},
                 stdout=subprocess.DEVNULL,
                 stderr=log,
             )

@@ -32,7 +32,7 @@ def validate(given: Mapping[str, Any]) -> Config:
     try:
         return Config.model_validate(given)
     except ValidationError as error:
-        raise InputError("\n".join(_fault_lines(error))) from None
+        raise InputError("\n".join(fault_lines(error))) from None
 
 
 def _differences(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def _differences(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[
     return changed
 
 
-def _fault_lines(error: ValidationError) -> Iterator[str]:
+def fault_lines(error: ValidationError) -> Iterator[str]:
     for fault in error.errors(include_url=False):
         place = ".".join(map(str, fault["loc"])) or "config"
         message = fault["msg"].removeprefix("Value error, ")

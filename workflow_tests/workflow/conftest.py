@@ -83,7 +83,7 @@ class Project:
         return subprocess.Popen(
             [sys.executable, "-c", "from osseo.cli import main; main()", *arguments],
             cwd=self.folder,
-            env=os.environ | {"PYTHONPATH": str(self.root / "src")},
+            env=os.environ | {"PYTHONPATH": str(self.root / "src"), "PYTHONDONTWRITEBYTECODE": ""},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

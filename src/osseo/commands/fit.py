@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from osseo.config import _fault_lines
+from osseo.config import fault_lines
 from osseo.config_file import read_yaml
 from osseo.errors import InputError
 from osseo.labels import listing
@@ -96,7 +96,7 @@ def _read_config(path: Path) -> SurrogateConfig:
     try:
         return SurrogateConfig.model_validate(read_yaml(path))
     except ValidationError as error:
-        raise InputError("\n".join(f"{path}: {line}" for line in _fault_lines(error))) from None
+        raise InputError("\n".join(f"{path}: {line}" for line in fault_lines(error))) from None
 
 
 def _spelt(table: Table, names: list[str]) -> list[str]:
