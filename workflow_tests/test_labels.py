@@ -1,6 +1,6 @@
 import pytest
 
-from osseo.labels import label, listing, number
+from osseo.labels import label, listing, number, phrase
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,11 @@ def test_label_has_the_unit_of_the_suffix(column, expected):
 )
 def test_number_keeps_four_digits(value, expected):
     assert number(value) == expected
+
+
+def test_phrase_lowers_words_and_keeps_symbols():
+    columns = ["peak_pressure_mpa", "f1_hz", "E_gpa", "rmse", "poisson"]
+    assert list(map(phrase, columns)) == ["peak pressure", "F1", "E", "RMSE", "Poisson's ratio"]
 
 
 def test_listing():

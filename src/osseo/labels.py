@@ -63,6 +63,13 @@ def label(column: str) -> str:
     return f"{name} ({unit})" if unit else name
 
 
+def phrase(column: str) -> str:
+    """The quantity as it stands inside a sentence: "peak pressure", but "F1"."""
+    name = split_unit(column)[0]
+    is_word = re.match(r"[^\W\d]{2}", name) and name[1].islower() and not name.startswith("Poisson")
+    return name[0].lower() + name[1:] if is_word else name
+
+
 def number(value: float, digits: int = 4) -> str:
     """A number to so many significant digits; whole digits below ten million are all kept."""
     if not math.isfinite(value):

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from osseo.report.figures import legend, panels, render, thin
+from osseo.report.figures import legend, panels, render, thin, wrap
 from osseo.report.page import Page
 
 
@@ -52,6 +52,10 @@ def test_many_points_do_not_bloat_the_file():
     left.scatter(x, y)
     right.plot(x, y, "o")
     assert len(render(figure)) < 400_000
+
+
+def test_a_cut_label_keeps_its_end():
+    assert wrap("Thickness of the liner at point 12", 15, lines=1) == "Thickne…oint 12"
 
 
 def test_thin_keeps_both_ends():

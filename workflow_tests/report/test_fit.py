@@ -29,7 +29,7 @@ def test_one_target_with_awkward_names(tmp_path, open_page, overlaps):
     result = report(tmp_path, table, ["stress_mpa"])
     page = open_page(tmp_path / "report.html")
     assert page.inner_text("h1") == "Surrogates for <runs>.csv"
-    assert "The best of 6 surrogates, Kriging, predicts Stress" in page.inner_text(".answer")
+    assert "The best of 6 surrogates, Kriging, predicts stress" in page.inner_text(".answer")
     assert "Épaisseur <b> & $x$ (mm)" in (tmp_path / "figures/data.svg").read_text("utf-8").replace(
         "&lt;", "<"
     ).replace("&gt;", ">").replace("&amp;", "&")
@@ -51,8 +51,8 @@ def test_one_feature_and_twenty_targets_of_which_one_is_noise(tmp_path, open_pag
     targets |= {"fixed_mm": 3.0, "noise": np.random.default_rng(1).normal(size=15)}
     report(tmp_path, table.assign(**targets), list(targets), models=("kriging", "ridge"))
     page = open_page(tmp_path / "report.html")
-    assert "Noise, the hardest of 20 targets," in page.inner_text(".answer")
-    assert "variation in Noise: do not rely" in page.inner_text(".trust")
+    assert "noise, the hardest of 20 targets," in page.inner_text(".answer")
+    assert "variation in noise: do not rely" in page.inner_text(".trust")
     assert "nan" not in page.inner_text("main").split()
     assert overlaps(page) == []
 

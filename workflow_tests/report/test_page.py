@@ -74,18 +74,20 @@ def test_pictures_are_compressed_once_the_page_is_full(tmp_path, monkeypatch, op
 
 
 def test_cells():
-    columns = {"a_mm": [28.0, 0.15], "b": [1 / 3, np.nan], "c": np.array([True, False])}
+    columns = {"a_mm": [28.0, 4.85], "b": [1 / 3, np.nan], "c": np.array([True, False])}
+    columns["d"] = [1500.0, 0.038]
     shown = format_columns(columns, 2, 4, {"c": "Edge"})
     assert [(column.name, column.unit, column.cells) for column in shown] == [
-        ("a", "mm", ["28.00", "0.15"]),
+        ("a", "mm", ["28.00", "4.85"]),
         ("b", "", ["0.3333", "\N{EN DASH}"]),
         ("Edge", "", ["yes", "no"]),
+        ("d", "", ["1,500", "0.038"]),
     ]
 
 
 @pytest.mark.parametrize(
     ("difference", "verdict"),
-    [(-0.012, "agreed .* 1.2% .Peak pressure., against a tolerance of 2%"), (0.03, "failed.* 3% ")],
+    [(-0.012, "agreed .* 1.2% .peak pressure., against a tolerance of 2%"), (0.03, "failed.* 3% ")],
 )
 def test_audit_verdict_follows_the_data(tmp_path, difference, verdict):
     audit = {

@@ -52,7 +52,7 @@ def shows(page, colour):
 
 
 def test_parts_and_the_cut_uncover_what_is_inside(page):
-    assert page.inner_text(".scale").split() == ["Pressure", "(MPa)", "1", "3", "5", "7", "9"]
+    assert page.inner_text(".scale").split() == ["Pressure", "(MPa)", "2", "4", "6", "8"]
     assert page.locator(".parts label").all_inner_texts() == ["Shell", INNER]
     assert shows(page, PURPLE)
     page.get_by_label("Shell").uncheck()
@@ -101,7 +101,7 @@ def test_choosing_and_animating_a_mode(page):
     assert page.evaluate(LOOK) == still
 
 
-@pytest.mark.parametrize(("budget", "note"), [(1000, "first 1 of 2 fit"), (10, "too large")])
+@pytest.mark.parametrize(("budget", "note"), [(1050, "first 1 of 2 fit"), (10, "too large")])
 def test_cases_past_the_size_limit_are_left_out_openly(tmp_path, cases, monkeypatch, budget, note):
     monkeypatch.setattr(viewer, "MOST_BYTES", budget)
     report = Page(tmp_path, "View")

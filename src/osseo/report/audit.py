@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from osseo.labels import label, number, split_unit
+from osseo.labels import label, number, phrase, split_unit
 from osseo.report.figures import legend, panels
 from osseo.report.page import Page
 
@@ -52,7 +52,7 @@ def _verdict(audit: pd.DataFrame, key: str, share: np.ndarray) -> str:
     rows = key if count == 1 else {"sample": "samples", "assembly": "assemblies"}[key]
     worst = audit.iloc[int(np.argmax(share))]
     sizes = (
-        f"{_relative(abs(worst['relative_difference']))} ({split_unit(worst['quantity'])[0]}), "
+        f"{_relative(abs(worst['relative_difference']))} ({phrase(worst['quantity'])}), "
         f"against a tolerance of {_relative(worst['tolerance'])}"
     )
     if share.max() > 1:

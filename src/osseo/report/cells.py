@@ -31,11 +31,12 @@ def format_columns(
     for key, values in columns.items():
         head = list(islice(values, rows))
         places = digits if isinstance(digits, int) else digits.get(key, 4)
-        name, unit = (headers[key], "") if key in headers else split_unit(str(key))
+        header = headers.get(key, "")
+        as_given = header and not header.endswith(")")
+        name, unit = (header, "") if as_given else split_unit(header or str(key))
         numeric = np.asarray(head).dtype.kind in "iuf"
         if numeric and _are_short_decimals(head, places):
-            decimals = max(len(f"{cell:g}".partition(".")[2]) for cell in head)
-            cells = [f"{cell:,.{decimals}f}" if cell == cell else DASH for cell in head]
+            cells = _short_decimals(head)
         else:
             cells = [format_cell(cell, places) for cell in head]
         shown.append(Column(name, unit, cells, numeric))
@@ -50,6 +51,16 @@ def _are_short_decimals(values: Collection[float], digits: int) -> bool:
         and math.isclose(value, round(float(f"{value:.{min(digits, 6)}g}"), 3), rel_tol=1e-12)
         for value in known
     )
+
+
+def _short_decimals(values: Collection[float]) -> list[str]:
+    """Lined up on the point, unless the column mixes quantities of very different size."""
+    sizes = [abs(value) for value in values if abs(value) > 0] or [1]
+    if max(sizes) > 100 * min(sizes):
+        style = ",g"
+    else:
+        style = f",.{max(len(f'{value:g}'.partition('.')[2]) for value in values)}f"
+    return [format(value, style) if value == value else DASH for value in values]
 
 
 def format_cell(cell: object, digits: int = 4) -> str:

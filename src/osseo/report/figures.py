@@ -127,8 +127,16 @@ def thin(count: int, most: int = MOST_POINTS) -> NDArray[np.intp]:
 
 
 def wrap(text: str, width: int, lines: int = 3) -> str:
-    """Break a label into a few lines of `width` characters."""
-    return textwrap.fill(text, max(width, 8), max_lines=lines, placeholder="…")
+    """Break a label into a few lines of `width` characters.
+
+    What does not fit is cut from the middle, since the end has the unit or a serial number.
+    """
+    width = max(width, 8)
+    parts = textwrap.wrap(text, width)
+    if len(parts) > lines:
+        rest = " ".join(parts[lines - 1 :])
+        parts[lines - 1 :] = [f"{rest[: (width - 1) // 2]}…{rest[-(width // 2) :]}"]
+    return "\n".join(parts)
 
 
 def render(figure: Figure) -> str:

@@ -22,7 +22,7 @@ LIMITS = [
     "are close.",
 ]
 UNGROUPED = (
-    "Rows were held out one by one. If they come in families of near copies, such as one "
+    "Rows were held out at random. If they come in families of near copies, such as one "
     "specimen or one size, the scores are too good for a new family: name its column with --group."
 )
 
@@ -54,7 +54,7 @@ def _saved_models(result: Comparison, best: str) -> list[str]:
     if not result.models:
         return []
     chosen = best_model(result, among=result.models)
-    advice = f"Give models/{chosen}.npz, which is fitted to the whole table, to osseo predict."
+    advice = f"To use it, give models/{chosen}.npz to osseo predict."
     if chosen == best:
         return [advice]
     return ["It is a baseline, and is not saved.", score_sentence(result, chosen), advice]
@@ -62,12 +62,12 @@ def _saved_models(result: Comparison, best: str) -> list[str]:
 
 def _add_data(page: Page, result: Comparison, table: pd.DataFrame) -> None:
     page.section("The data")
-    columns = table[[*result.targets, *result.features]]
+    columns = table[[*result.features, *result.targets]]
     page.table(
         "columns",
         {
             "column": list(columns),
-            "role": ["target"] * len(result.targets) + ["feature"] * len(result.features),
+            "role": ["feature"] * len(result.features) + ["target"] * len(result.targets),
             "lowest": columns.min(),
             "mean": columns.mean(),
             "highest": columns.max(),

@@ -7,7 +7,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from osseo.labels import label, split_unit
+from osseo.labels import phrase, split_unit
 from osseo.report.figures import DIVERGING, SEQUENTIAL, legend, panels, thin, wrap
 from osseo.report.page import Page
 from osseo.surrogates.result import Comparison
@@ -90,7 +90,7 @@ def _add_search(page: Page, search: pd.DataFrame) -> None:
     grid = search[search["output"] == output]
     chosen = grid[grid["chosen"]].iloc[0]
     page.text(
-        f"For {label(output)}, the search tried {len(grid):,} settings and chose "
+        f"For {phrase(output)}, the search tried {len(grid):,} settings and chose "
         f"{chosen['components']} of the components, C {chosen['C']:g}, gamma "
         f"{chosen['gamma']:g} and epsilon {chosen['epsilon']:g}. Its errors "
         "are on the scale that was fitted, a logarithm if one was taken. They only guide the "
@@ -99,13 +99,13 @@ def _add_search(page: Page, search: pd.DataFrame) -> None:
     page.figure(
         "grid_search",
         _search(grid, chosen),
-        f"The grid search for {split_unit(output)[0]}. Each point is the lowest error over the "
+        f"The grid search for {phrase(output)}. Each point is the lowest error over the "
         "settings that its panel does not show, and the ring marks the choice.",
     )
     ranked = search.sort_values(["chosen", "rmse"], ascending=[False, True])
     page.table(
         "grid_search",
-        ranked.assign(output=ranked["output"].map(label)),
+        ranked.assign(output=ranked["output"].map(lambda name: split_unit(name)[0])),
         "The settings tried, the chosen ones first.",
         digits=3,
         rows=min(page.config.table_rows, max(search["output"].nunique(), 5)),

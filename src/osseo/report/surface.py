@@ -12,6 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize, to_rgba_array
+from matplotlib.transforms import offset_copy
 from numpy.typing import ArrayLike, NDArray
 
 from osseo.report.figures import INK, SEQUENTIAL
@@ -92,22 +93,33 @@ class View:
         return mappable
 
     def draw_triad(self, ax: Axes) -> None:
-        """The directions of x, y and z, by the lower left corner."""
-        for name, direction in zip("xyz", self.camera[:2].T, strict=True):
-            if np.hypot(*direction) > 0.2:
-                arrow = {"arrowstyle": "<-", "color": INK, "lw": 0.7, "shrinkA": 0, "shrinkB": 0}
-                ax.annotate(
-                    name,
-                    (-0.1, 0.04),
-                    tuple(24 * direction / np.hypot(*direction) ** 0.5),
-                    xycoords="axes fraction",
-                    textcoords="offset points",
-                    arrowprops=arrow,
-                    bbox={"pad": 0, "fc": "none", "ec": "none"},
-                    ha="center",
-                    va="center",
-                    fontsize=7,
-                )
+        """The directions of x, y and z, left of the picture's lower corner."""
+        tips = {
+            name: 24 * direction / np.hypot(*direction) ** 0.5
+            for name, direction in zip("xyz", self.camera[:2].T, strict=True)
+            if np.hypot(*direction) > 0.2
+        }
+        reach = max(0, *(tip[0] for tip in tips.values())) + 4
+        origin = offset_copy(ax.transAxes, ax.get_figure(root=True), -reach, 10, units="points")
+        for name, tip in tips.items():
+            ax.annotate(
+                name,
+                (0, 0),
+                tuple(tip),
+                xycoords=origin,
+                textcoords="offset points",
+                arrowprops={
+                    "arrowstyle": "<-",
+                    "color": INK,
+                    "lw": 0.7,
+                    "shrinkA": 0,
+                    "shrinkB": 0,
+                },
+                bbox={"pad": 0, "fc": "none", "ec": "none"},
+                ha="center",
+                va="center",
+                fontsize=7,
+            )
 
 
 def value_range(values: ArrayLike | None) -> tuple[float, float]:

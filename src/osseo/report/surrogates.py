@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from osseo.labels import label, listing, number, split_unit
+from osseo.labels import label, listing, number, phrase, split_unit
 from osseo.report import accuracy
 from osseo.report.figures import MOST_POINTS
 from osseo.report.page import Page
@@ -49,11 +49,11 @@ def surrogate_section(
 
     rows = predictions["row"].nunique()
     thinned = rows * len(result.targets) > MOST_POINTS
-    shown = f" Each panel shows {MOST_POINTS:,} values and the largest error." * thinned
+    shown = f" The points are a sample of {MOST_POINTS:,}, with the largest error." * thinned
     page.figure(
         "parity",
         accuracy.parity(predictions),
-        f"Predicted against true values, by {result.schemes[scheme]}. A perfect model lies on "
+        f"Predicted against true values ({result.schemes[scheme]}). A perfect model lies on "
         f"the line.{shown}",
     )
     page.figure(
@@ -83,10 +83,10 @@ def best_model(result: Comparison, among: Iterable[str] = LABELS) -> str:
 
 def score_sentence(result: Comparison, model: str) -> str:
     """One model's error on its hardest target."""
-    scheme, phrase = next(iter(result.schemes.items()))
+    scheme, held_out = next(iter(result.schemes.items()))
     metrics = result.metrics[result.metrics["scheme"] == scheme]
     worst = metrics[metrics["model"] == model].sort_values("r2").iloc[0]
-    name, unit = split_unit(worst["target"])
+    name, unit = phrase(worst["target"]), split_unit(worst["target"])[1]
     count, rivals = len(result.targets), metrics["model"].nunique()
     target = name if count == 1 else f"{name}, the hardest of {count} targets,"
     rmse, largest = (f"{number(worst[k], 3)} {unit}".strip() for k in ("rmse", "max_abs_error"))
@@ -95,7 +95,7 @@ def score_sentence(result: Comparison, model: str) -> str:
     subject = f"The best of {rivals} surrogates, {LABELS[model]}," if best else LABELS[model]
     return (
         f"{subject} predicts {target} with an RMS error of {rmse} and a largest error of "
-        f"{largest} ({phrase}{fit})."
+        f"{largest} ({held_out}{fit})."
     )
 
 
@@ -103,7 +103,7 @@ def _poor_fit(metrics: pd.DataFrame, best: str) -> str:
     poor = metrics[(metrics["model"] == best) & (metrics["r2"] < POOR_R2)]
     if poor.empty:
         return ""
-    targets = listing(split_unit(target)[0] for target in poor["target"])
+    targets = listing(map(phrase, poor["target"]))
     return (
         f"It explains less than {POOR_R2:.0%} of the variation in {targets}: do not rely on it "
         "there."
@@ -132,7 +132,7 @@ def _add_scores(page: Page, result: Comparison, best: str) -> None:
     )
     headers = dict(HEADERS)
     if len(result.targets) == 1:
-        name, unit = split_unit(result.targets[0])
+        name, unit = phrase(result.targets[0]), split_unit(result.targets[0])[1]
         if unit:
             headers |= {"rmse": f"RMSE ({unit})", "max_abs_error": f"Largest error ({unit})"}
         summary = scores.drop(columns="target")
@@ -148,8 +148,8 @@ def _add_scores(page: Page, result: Comparison, best: str) -> None:
             .reset_index()
         )
         caption = f"The models compared, over {len(result.targets)} targets."
-    phrase = next(iter(result.schemes.values()))
-    winner = np.flatnonzero((summary["model"] == LABELS[best]) & (summary["scheme"] == phrase))
+    first = next(iter(result.schemes.values()))
+    winner = np.flatnonzero((summary["model"] == LABELS[best]) & (summary["scheme"] == first))
     if len(result.schemes) == 1:
         summary, scores = summary.drop(columns="scheme"), scores.drop(columns="scheme")
     r2_digits = max(accuracy.r2_decimals(metrics["r2"].max()), 4)
@@ -199,6 +199,6 @@ def _add_predictions(
         "predictions",
         columns,
         f"Out-of-sample predictions, starting where {LABELS[best]} is furthest off.",
-        digits=5,
+        digits=6,
         rows=min(page.config.table_rows, 8),
     )

@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
 from osseo.report.figures import DIVERGING, SEQUENTIAL
@@ -72,6 +73,11 @@ def pack(cases: Sequence[Case]) -> dict[str, Any]:
     return scene
 
 
+def _ticks(low: float, high: float) -> list[float]:
+    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
+    return [float(f"{tick:.10g}") for tick in ticks if low <= float(f"{tick:.10g}") <= high]
+
+
 def _encode(array: ArrayLike, dtype: str) -> dict[str, str]:
     data = np.rint(np.asarray(array, float)).astype(f"<{dtype}").tobytes()
     return {"type": dtype, "data": base64.b64encode(data).decode()}
@@ -108,6 +114,7 @@ def _pack_case(case: Case, used: NDArray[np.intp]) -> dict[str, Any]:
                 "name": field.name,
                 "unit": field.unit,
                 "limits": [low, high],
+                "ticks": _ticks(low, high),
                 "levels": _encode(np.nan_to_num(levels, nan=LEVELS + 1), "u1"),
             }
         )

@@ -17,6 +17,7 @@ function displacementFields(u) {
     name,
     unit: "share of the peak",
     limits: [low, 1],
+    ticks: [0, 1, 2, 3, 4].map((step) => low + (step * (1 - low)) / 4),
     levels: Uint8Array.from({ length: u.length / 3 }, (_, i) =>
       Math.round((TOP_LEVEL * (value(3 * i) / FULL_SCALE - low)) / (1 - low))),
   });
@@ -151,8 +152,8 @@ class Viewer {
     const stops = Array.from({ length: TOP_LEVEL / 2 + 1 }, (_, i) => `rgb(${colours.slice(6 * i, 6 * i + 3)})`);
     this.find(".ramp").style.background = `linear-gradient(to right, ${stops})`;
     this.find(".quantity").textContent = field.unit ? `${field.name} (${field.unit})` : field.name;
-    this.find(".ticks").replaceChildren(...[0, 0.25, 0.5, 0.75, 1].map((share) =>
-      element("span", {}, String(Number((low + share * (high - low)).toPrecision(3))))));
+    this.find(".ticks").replaceChildren(...field.ticks.map((tick) =>
+      element("span", { style: `left: ${(100 * (tick - low)) / (high - low)}%` }, String(tick))));
   }
 
   // The cut starts from the side that faces the viewer.
