@@ -1,1 +1,5 @@
 """The dental report."""
+
+from osseo.dental.report.page import write
+
+__all__ = ["write"]

@@ -1,0 +1,137 @@
+"""The dental study's fit step: surrogates along each mode's branch, and what they show."""
+
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from osseo.dental.config import DentalConfig
+from osseo.dental.correction import correct
+from osseo.dental.findings import REMESH, Findings, numbered
+from osseo.dental.measurements import read_measurements
+from osseo.dental.prior import Floats, Prior
+from osseo.dental.sweeps import SEPARATOR, covered_ranges, is_idle, levels
+from osseo.errors import InputError
+from osseo.surrogates.comparison import compare
+from osseo.surrogates.model import Surrogate
+from osseo.surrogates.sensitivity import correlation_ratios, shapley_effects, sobol_indices
+
+CURVE_POINTS = 41
+SURFACE_POINTS = 13
+LEAST_RATIO_ROWS = 30
+
+
+def analyse(config: DentalConfig, folder: Path) -> None:
+    """Write models/, metrics.parquet and analysis/ from the campaign's tables in `folder`."""
+    table = pd.read_parquet(folder / "frequencies.parquet")
+    path = folder / "sweeps.parquet"
+    sweeps = pd.read_parquet(path) if path.exists() else pd.DataFrame()
+    if sweeps.empty:
+        sweeps = table.iloc[:0].assign(sweep="")
+    targets = numbered(table, "f")
+    branches = reachable_branches(table, targets)
+    remeshes = sweeps[sweeps["sweep"] == REMESH]
+    noise = np.log(remeshes[branches + targets]).std().dropna()
+    features = [name for name in config.quantities() if name in table and not is_idle(name)]
+    noise_std = noise.filter(branches).to_dict()
+    result = compare(
+        table, features, targets, config.surrogates, branches=branches, noise_std=noise_std
+    )
+    by_rank = noise.filter(targets)
+    findings = Findings(remeshing=pd.DataFrame({"target": by_rank.index, "noise": by_rank.values}))
+    stamp = {"dental": config.model_dump(mode="json")}
+    uncorrected = folder / "analysis" / "kriging_uncorrected.npz"
+    uncorrected.unlink(missing_ok=True)
+
+    if model := result.models.get("kriging"):
+        prior = Prior.of(config, model.features, table)
+        findings = replace(
+            findings,
+            sensitivity=_sensitivity(config, model, prior, table),
+            sweeps=_sweeps(config, model, table, sweeps[sweeps["sweep"] != REMESH]),
+        )
+        if config.measurements:
+            measured = read_measurements(config.measurements, config, table)
+            correction = correct(model, prior, measured)
+            model.save(uncorrected, stamp)
+            result = replace(result, models=result.models | {"kriging": correction.model})
+            findings = replace(findings, correction=pd.DataFrame(correction.columns))
+    elif config.measurements:
+        why = result.reason or "Kriging could not be fitted."
+        raise InputError(f"dental.measurements: there is no surrogate to correct. {why}")
+    result.save(folder, stamp)
+    findings.save(folder, stamp)
+
+
+def reachable_branches(table: pd.DataFrame, targets: list[str]) -> list[str]:
+    """The branches that come near enough to the reported modes to be one of them somewhere.
+
+    A spare branch is dropped if its closest approach, less half the range of its distance, still
+    leaves it above them. Fitting it would cost time and could change no prediction.
+    """
+    branches = numbered(table, "branch")
+    above = np.log(table[branches].div(table[targets[-1]], axis=0))
+    return [name for name in branches if 1.5 * above[name].min() - 0.5 * above[name].max() <= 0]
+
+
+def _sensitivity(
+    config: DentalConfig, model: Surrogate, prior: Prior, table: pd.DataFrame
+) -> pd.DataFrame:
+    def unit_model(shares: Floats) -> Floats:
+        return model.predict_targets(prior.values_at(shares), return_std=False)[0]
+
+    if config.sampling.table:
+        if len(table) < LEAST_RATIO_ROWS:
+            return pd.DataFrame()
+        x, y = table[model.features].to_numpy(), table[model.targets].to_numpy()
+        estimates = {"correlation_ratio": correlation_ratios(x, y)}
+    elif prior.independent:
+        first, total = sobol_indices(unit_model, len(prior.names))
+        estimates = {"first_order": first, "total": total}
+    else:
+        estimates = {"shapley": shapley_effects(unit_model, prior.correlation)}
+    keys = pd.DataFrame(
+        product(estimates, model.features, model.targets), columns=["index", "input", "target"]
+    )
+    ends = ("value", "low", "high")
+    return keys.assign(**{e: np.ravel([getattr(x, e) for x in estimates.values()]) for e in ends})
+
+
+def _sweeps(
+    config: DentalConfig, model: Surrogate, table: pd.DataFrame, solved: pd.DataFrame
+) -> pd.DataFrame:
+    """The surrogate through each sweep's FE points, and along each varying dimension."""
+    centre = table[model.features].median().to_dict() if config.sampling.table else config.nominal()
+    ranges, parts = covered_ranges(config, table), []
+
+    def predict(columns: dict) -> Floats:
+        rows = {name: columns.get(name, centre[name]) for name in model.features}
+        return model.predict_targets(rows, return_std=False)[0]
+
+    def add(names: list[str], source: str, columns: dict, hz: Floats, **more: Floats) -> None:
+        place = {"x": columns[names[0]], "y": columns[names[1]] if names[1:] else np.nan}
+        values = dict(zip(model.targets, hz.T, strict=True))
+        labels = {"sweep": SEPARATOR.join(names), "source": source}
+        parts.append(pd.DataFrame(labels | place | values | more))
+
+    def add_surrogate(names: list[str], base: dict) -> None:
+        count = CURVE_POINTS if len(names) == 1 else SURFACE_POINTS
+        grid = np.array(list(product(*(levels(*ranges[name], count) for name in names))))
+        columns = base | dict(zip(names, grid.T, strict=True))
+        add(names, "surrogate", columns, predict(columns))
+
+    for sweep, rows in solved.groupby("sweep", sort=False):
+        names = [name for name in model.features if name in str(sweep).split(SEPARATOR)]
+        names.sort(key=str(sweep).split(SEPARATOR).index)
+        if SEPARATOR.join(names) != sweep:
+            continue
+        columns = {name: rows[name].to_numpy() for name in model.features if name in rows}
+        hz = rows[model.targets].to_numpy()
+        add(names, "fe", columns, hz, relative_error=np.abs(predict(columns) / hz - 1).max(axis=1))
+        add_surrogate(names, {name: values[0] for name, values in columns.items()})
+    for name in model.features:
+        if name in config.dimensions():
+            add_surrogate([name], {})
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()

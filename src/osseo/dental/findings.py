@@ -1,0 +1,46 @@
+"""What the fit step learns from the surrogate, stored for the report."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from osseo.parquet import write_parquet
+
+REMESH = "remesh"
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """One table for each topic. It is empty where the topic does not apply."""
+
+    sensitivity: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """`index` (first_order, total, shapley or correlation_ratio), `input`, `target`, `value`,
+    `low`, `high`."""
+    sweeps: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """`sweep`, `source` (surrogate or fe), its inputs as `x` and `y`, and the frequencies. The
+    surrogate's error at an FE point is `relative_error`, the largest over the modes."""
+    remeshing: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """`target`, and the standard deviation of its logarithm over remeshes, `noise`."""
+    correction: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """One row for each measured frequency."""
+
+    def save(self, folder: Path, config: Mapping[str, Any]) -> None:
+        for topic in fields(self):
+            write_parquet(_path(folder, topic.name), getattr(self, topic.name), config)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(*(pd.read_parquet(_path(folder, topic.name)) for topic in fields(cls)))
+
+
+def numbered(columns: Iterable[str], stem: str, suffix: str = "hz") -> list[str]:
+    """The columns such as `f1_hz`, `f2_hz`, in the order that they stand."""
+    return [name for name in columns if re.fullmatch(rf"{stem}\d+_{suffix}", name)]
+
+
+def _path(folder: Path, topic: str) -> Path:
+    return folder / "analysis" / f"{topic}.parquet"

@@ -1,0 +1,167 @@
+"""A user's table of measured frequencies, for the surrogate's correction and for diagnosis."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from osseo.dental.config import DentalConfig
+from osseo.dental.sweeps import covered_ranges
+from osseo.errors import InputError
+from osseo.labels import listing, number
+from osseo.tables.read import read_table
+from osseo.tables.table import Table, name_key
+
+Floats = NDArray[np.float64]
+
+MAX_ROWS = 2000
+COMMON_UNCERTAINTY = "uncertainty_hz"
+TIMES = ("day", "date")
+# Columns that would tell one implant from another.
+SUBJECTS = ("patient", "patient_id", "implant", "implant_id", "specimen", "tooth")
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """Rows of measurements. NaN marks a mode that was not measured, or an unknown input."""
+
+    table: Table
+    frequencies: Floats
+    """Hz, (rows, modes), by rank."""
+    uncertainties: Floats
+    """One standard deviation, in Hz, (rows, modes)."""
+    inputs: dict[str, Floats]
+    """A column for every input of the campaign."""
+    unused: list[str]
+    """Columns that were not read."""
+
+    def known(self, names: Sequence[str]) -> Floats:
+        """These inputs, (rows, names)."""
+        return np.column_stack([self.inputs[name] for name in names])
+
+
+@dataclass(frozen=True)
+class Visits:
+    """One implant's measurements in order of time, those of one moment combined."""
+
+    labels: list[str]
+    days: Floats | None
+    log_frequencies: Floats
+    """(visits, modes); NaN where not measured."""
+    log_variances: Floats
+    known: Floats
+
+
+def read_measurements(path: Path, config: DentalConfig, samples: Any) -> Measurements:
+    """Read `f1_hz`.. with `f1_hz_std`.. or `uncertainty_hz`, and any of the campaign's inputs.
+
+    `samples` holds the campaign's input columns.
+    """
+    targets = [f"f{mode + 1}_hz" for mode in range(config.solver.modes)]
+    ranges = covered_ranges(config, samples)
+    table = read_table(path)
+    if len(table) > MAX_ROWS:
+        raise InputError(f"{table.source} has {len(table):,} rows; the limit is {MAX_ROWS:,}")
+    spreads = [f"{target}_std" for target in targets]
+    columns = [*targets, *spreads, COMMON_UNCERTAINTY, *TIMES, *ranges]
+    for name in table.unknown(columns):
+        if re.fullmatch(r"f\d+_hz(_std)?", name_key(name)):
+            raise InputError(
+                f"{table.source} has {name!r}, but the campaign stops at {targets[-1]!r};"
+                " raise dental.solver.modes"
+            )
+    table.refuse_misspelt(columns)
+    if not any(target in table for target in targets):
+        table.require(targets[:1])
+    frequencies = np.column_stack([table.numbers(name, np.nan) for name in targets])
+    common = table.numbers(COMMON_UNCERTAINTY, np.nan)
+    uncertainties = np.column_stack([table.numbers(name, common) for name in spreads])
+    for row, (values, errors) in enumerate(zip(frequencies, uncertainties, strict=True)):
+        _check_row(table, row, targets, values, errors)
+    known = {name: _known_input(table, name, *ends) for name, ends in ranges.items()}
+    return Measurements(table, frequencies, uncertainties, known, table.unknown(columns))
+
+
+def as_visits(measured: Measurements, features: Sequence[str]) -> Visits:
+    """Order the rows by `date` or `day`, or else as they stand."""
+    table = measured.table
+    for name in SUBJECTS:
+        if name in table and len(names := dict.fromkeys(filter(None, table.text(name, "")))) > 1:
+            raise InputError(
+                f"{table.source}: column {table.find(name)!r} names {listing(names, 4)};"
+                " give one implant's measurements at a time"
+            )
+    times, labels = _times(table)
+    moments, first, visit = np.unique(times, return_index=True, return_inverse=True)
+    present = ~np.isnan(measured.frequencies)
+    weights = np.where(present, (measured.frequencies / measured.uncertainties) ** 2, 0)
+    member = visit == np.arange(len(moments))[:, None]
+    total = np.where(member @ present, member @ weights, np.nan)
+    given = measured.known(features)
+    known = np.array([np.fmax.reduce(given[rows]) for rows in member])
+    for row, column in np.argwhere(given < known[visit]):
+        raise table.error(row, features[column], "another row of this visit has another value")
+    return Visits(
+        [labels[row] for row in first],
+        moments if any(name in table for name in TIMES) else None,
+        member @ np.nan_to_num(weights * np.log(measured.frequencies)) / total,
+        1 / total,
+        known,
+    )
+
+
+def _check_row(
+    table: Table, row: int, targets: Sequence[str], values: Floats, errors: Floats
+) -> None:
+    modes = np.flatnonzero(~np.isnan(values))
+    if not len(modes):
+        raise table.error(row, None, "no frequency is given")
+    for mode in modes:
+        name, spread = targets[mode], f"{targets[mode]}_std"
+        if values[mode] <= 0:
+            raise table.error(row, name, "a frequency is above 0; leave the cell empty if unknown")
+        if np.isnan(errors[mode]):
+            problem = f"has no uncertainty: give it in Hz as {spread!r} or {COMMON_UNCERTAINTY!r}"
+            raise table.error(row, name, problem)
+        if not 0 < errors[mode] < values[mode] / 2:
+            problem = f"an uncertainty lies between 0 and half of {name} ({values[mode]:g} Hz)"
+            raise table.error(row, spread if spread in table else COMMON_UNCERTAINTY, problem)
+    for lower, upper in pairwise(modes):
+        if values[lower] - values[upper] > 5 * np.hypot(errors[lower], errors[upper]):
+            problem = f"is well below {targets[lower]}; number the frequencies from the lowest"
+            raise table.error(row, targets[upper], problem)
+
+
+def _known_input(table: Table, name: str, low: float, high: float) -> Floats:
+    values = table.numbers(name, np.nan)
+    slack = 1e-6 * max(abs(low), abs(high))
+    for row in np.flatnonzero((values < low - slack) | (values > high + slack)):
+        span = f"spans {number(low)} to {number(high)}" if low < high else f"fixes it at {low:g}"
+        problem = f"{values[row]:g} is not covered by the campaign, which {span}"
+        raise table.error(row, name, problem)
+    return values
+
+
+def _times(table: Table) -> tuple[Floats, list[str]]:
+    """Each row's time, in days if the table has any, and its name."""
+    if "day" in table:
+        days = table.numbers("day")
+        return days, [f"day {day:g}" for day in days]
+    if "date" not in table:
+        return np.arange(len(table), dtype=float), [f"visit {i + 1}" for i in range(len(table))]
+    dates = []
+    for row, text in enumerate(table.text("date")):
+        try:
+            dates.append(datetime.fromisoformat(text.replace("/", "-")).replace(tzinfo=None))
+        except ValueError:
+            problem = f"{text!r} is not a date written as year-month-day, such as 2025-03-31"
+            raise table.error(row, "date", problem) from None
+    start = min(dates)
+    days = np.array([(date - start).total_seconds() / 86_400 for date in dates])
+    return days, [date.isoformat(" ", "minutes").removesuffix(" 00:00") for date in dates]

@@ -1,0 +1,146 @@
+"""The healing curves and the Kriging surfaces, each with finite-element points on it."""
+
+import pandas as pd
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+from osseo.dental.config import DentalConfig
+from osseo.dental.findings import Findings, numbered
+from osseo.dental.report.style import MARKERS, in_words, mode_line, mode_name, percent, scale_axis
+from osseo.dental.sweeps import SEPARATOR, is_healing
+from osseo.labels import label, number, split_unit
+from osseo.report.figures import INK, SEQUENTIAL, legend, panels
+from osseo.report.page import Page
+
+CURVE_MODES = 3
+
+
+def curve_section(page: Page, config: DentalConfig, findings: Findings) -> str:
+    """Add each frequency against one input, and give a sentence on the strongest healing effect."""
+    if findings.sweeps.empty:
+        return ""
+    curves = findings.sweeps[findings.sweeps["y"].isna()]
+    dimensional = curves["sweep"].isin(list(config.dimensions()))
+    sentence = _healing(page, curves[~dimensional]) if not dimensional.all() else ""
+    if dimensional.any():
+        _dimensions(page, curves[dimensional], findings.remeshing)
+    return sentence
+
+
+def surface_section(page: Page, sweeps: pd.DataFrame) -> None:
+    """Add the first frequency over pairs of inputs."""
+    if sweeps.empty or (surfaces := sweeps[sweeps["y"].notna()]).empty:
+        return
+    by_sweep = surfaces.groupby("sweep", sort=False)
+    figure, axes = panels(len(by_sweep), columns=2, height=2.9, width=min(5.5 * len(by_sweep), 9))
+    scale = Normalize(surfaces["f1_hz"].min(), surfaces["f1_hz"].max())
+    colours = {"norm": scale, "cmap": SEQUENTIAL}
+    for ax, (sweep, rows) in zip(axes, by_sweep, strict=True):
+        grid = rows[rows["source"] == "surrogate"].pivot(index="y", columns="x", values="f1_hz")
+        solved = rows[rows["source"] == "fe"]
+        ax.contourf(grid.columns, grid.index, grid, 24, **colours)
+        lines = ax.contour(grid.columns, grid.index, grid, 5, colors="white", linewidths=0.5)
+        lines.set_alpha(0.7)
+        dots = ax.scatter(solved["x"], solved["y"], 45, solved["f1_hz"], zorder=3, **colours)
+        dots.set(edgecolor=INK, linewidth=0.9, clip_on=False, in_layout=False)
+        across, up = str(sweep).split(SEPARATOR)
+        scale_axis(ax, "x", across, rows["x"])
+        scale_axis(ax, "y", up, rows["y"])
+        ax.tick_params(pad=5)
+    figure.colorbar(dots, ax=axes, label=label("f1_hz"), aspect=15 * -(-len(axes) // 2))
+    page.section("Kriging surfaces")
+    page.text(
+        "The first frequency over two inputs at a time, with the others at mid-range.",
+        _agreement(surfaces),
+    )
+    page.figure(
+        "surfaces",
+        figure,
+        "Kriging's first frequency. Circles are finite-element solves, filled on the same scale, "
+        "so one that Kriging missed would stand out from its ground.",
+    )
+
+
+def _healing(page: Page, curves: pd.DataFrame) -> str:
+    targets = numbered(curves, "f")
+    final = curves.loc[curves.groupby(["sweep", "source"])["x"].transform("idxmax"), targets]
+    shares = curves.assign(**(100 * curves[targets] / final.to_numpy()))
+    healing = all(map(is_healing, curves["sweep"].unique()))
+    page.section("Healing curves" if healing else "Frequency curves")
+    page.text(
+        "Bone, and its hold on the implant, stiffen as they heal." * healing,
+        "Each curve raises one input through its range, with the others at mid-range, and gives "
+        "the frequency as a share of its final value.",
+        _agreement(curves),
+    )
+    page.figure(
+        "healing",
+        _curves(shares, targets[:CURVE_MODES], "Share of final frequency (%)"),
+        "Lines are Kriging, and markers are finite-element solves.",
+    )
+    solved = shares[shares["source"] == "fe"]
+    starts = solved.loc[solved.groupby("sweep", sort=False)["x"].idxmin()]
+    ends = solved.groupby("sweep", sort=False)["x"].max()
+    columns = {"input": starts["sweep"].map(label), "from": starts["x"], "to": ends.to_numpy()}
+    columns |= {t.replace("_hz", "_percent"): starts[t] for t in targets[:5]}
+    caption = "Each frequency at the start of a range, as a share of that at its end, by FE."
+    page.table("healing", pd.DataFrame(columns), caption, digits=3)
+    strongest = starts.loc[(starts["f1_hz"] - 100).abs().idxmax()]
+    name, change = strongest["sweep"], 100 / strongest["f1_hz"] - 1
+    span = f"{number(strongest['x'], 3)} to {number(ends[name], 3)} {split_unit(name)[1]}"
+    verb = "raises" if change > 0 else "lowers"
+    return f"Taking {in_words(name)} from {span.strip()} {verb} it by {percent(abs(change))}."
+
+
+def _dimensions(page: Page, curves: pd.DataFrame, remeshing: pd.DataFrame) -> None:
+    figure = _curves(curves, ["f1_hz"], label("f1_hz"))
+    caption = "Kriging's first frequency along each dimension, with all else at mid-range."
+    page.section("Effect of each dimension")
+    by_sweep = curves.groupby("sweep", sort=False)
+    if len(remeshing):
+        noise = remeshing["noise"].iloc[0]
+        for ax, (_, rows) in zip(figure.axes, by_sweep, strict=True):
+            band = [rows["f1_hz"] * (1 + sign * 2 * noise) for sign in (-1, 1)]
+            ax.fill_between(rows["x"], *band, color="C0", alpha=0.25, linewidth=0)
+        caption += " The band is two standard deviations of the remeshing noise."
+        effect = by_sweep["f1_hz"].max() / by_sweep["f1_hz"].min() - 1
+        page.text("Kriging was told the remeshing noise, so it smooths through it.")
+        page.table(
+            "dimension_effects",
+            {
+                "dimension": [label(name) for name in effect.index],
+                "effect_percent": 100 * effect.to_numpy(),
+                "noise_percent": [100 * noise] * len(effect),
+                "above_noise": effect.to_numpy() > 3 * noise,
+            },
+            "How far each dimension moves the first frequency over its range, beside the standard "
+            "deviation between meshes of one geometry. Under three of those it is not a finding.",
+            digits=2,
+        )
+    page.figure("dimension_curves", figure, caption)
+
+
+def _curves(curves: pd.DataFrame, targets: list[str], quantity: str) -> Figure:
+    by_sweep = curves.groupby("sweep", sort=False)
+    columns = 2 if len(by_sweep) in (2, 4) else 3
+    figure, axes = panels(len(by_sweep), columns, 2.8, min(5.5 * len(by_sweep), 9))
+    for ax, (name, rows) in zip(axes, by_sweep, strict=True):
+        line, solved = (rows[rows["source"] == source] for source in ("surrogate", "fe"))
+        for mode, target in enumerate(targets):
+            style = mode_line(mode)
+            ax.plot(line["x"], line[target], label=mode_name(target), **style)
+            marker = {"color": style["color"], "markerfacecolor": "none", "markersize": 6}
+            ax.plot(solved["x"], solved[target], MARKERS[mode], **marker)
+        scale_axis(ax, "x", str(name), rows["x"])
+        ax.set_ylabel(quantity)
+    if len(targets) > 1:
+        legend(figure)
+    return figure
+
+
+def _agreement(rows: pd.DataFrame) -> str:
+    errors = rows["relative_error"].dropna()
+    return (
+        f"Kriging never saw the {len(errors)} finite-element points, and misses them by at most "
+        f"{percent(errors.max())} in any mode."
+    )

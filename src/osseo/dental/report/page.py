@@ -1,0 +1,71 @@
+"""The order of the dental report's sections, and its opening sentences."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from osseo.config import Config
+from osseo.dental.config import DentalConfig
+from osseo.dental.findings import Findings
+from osseo.dental.report.correction import correction_section
+from osseo.dental.report.crossings import crossing_section
+from osseo.dental.report.curves import curve_section, surface_section
+from osseo.dental.report.frequencies import CALIBRATION, frequency_section, has_paper_geometry
+from osseo.dental.report.model import model_limits, model_section
+from osseo.dental.report.modes import mode_sections
+from osseo.dental.report.options import option_sections
+from osseo.dental.report.sampling import sampling_section
+from osseo.dental.report.sensitivity import sensitivity_section
+from osseo.fem.fields import load_fields
+from osseo.report.audit import audit_section
+from osseo.report.page import Page
+from osseo.report.surrogates import surrogate_section
+from osseo.surrogates.result import Comparison
+
+
+def write(config: Config, folder: Path) -> None:
+    """Write report.html, figures/ and tables/ from the results in `folder`."""
+    dental = config.dental
+    table = pd.read_parquet(folder / "frequencies.parquet")
+    findings, fields = Findings.load(folder), load_fields(folder / "nominal.npz")
+    subject = dental.model.file.name if dental.model and dental.model.file else "Dental implant"
+    page = Page(folder, f"{subject}: natural frequencies", config.report)
+
+    page.answer(frequency_section(page, dental, table))
+    page.answer(sensitivity_section(page, findings.sensitivity))
+    page.answer(curve_section(page, dental, findings))
+    surface_section(page, findings.sweeps)
+    page.answer(crossing_section(page, dental, table))
+    page.answer(correction_section(page, findings.correction))
+    options = option_sections(page, dental, table, folder)
+    model_section(page, dental, fields)
+    mode_sections(page, dental, fields)
+    sampling_section(page, dental, table)
+    accuracy = surrogate_section(page, Comparison.load(folder), table, names=table["sample"])
+    audit = audit_section(page, folder / "audit.parquet", _solvers(table))
+
+    page.trust(audit or "Every sample was solved with the full model.", *accuracy, *options)
+    page.trust(_model_trust(dental))
+    limits = [*model_limits(dental), "The surrogates hold only inside the sampled ranges."]
+    if has_paper_geometry(dental):
+        limits.append(CALIBRATION)
+    page.write(config.model_dump(mode="json", include={"dental", "report"}), limits)
+
+
+def _solvers(table: pd.DataFrame) -> str:
+    reduced = table[table["method"] == "reduced"]
+    if reduced.empty:
+        return "Every sample was solved with the full finite-element model."
+    full = len(table) - len(reduced)
+    return (
+        f"{len(reduced):,} of {len(table):,} samples were solved in a reduced basis of the "
+        f"finite-element model, with estimated relative errors up to "
+        f"{reduced['error_estimate'].max():.1e}."
+    ) + " The rest were solved in full." * bool(full)
+
+
+def _model_trust(config: DentalConfig) -> str:
+    checks = "These checks are against the same mesh, whose own error is not in them"
+    if has_paper_geometry(config):
+        return f"{checks}. The geometry was calibrated to the paper's results, not validated."
+    return f"{checks}; no check here validates the model against a physical test."
