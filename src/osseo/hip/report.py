@@ -64,7 +64,9 @@ def write(config: Config, folder: Path) -> None:
     overview_section(page, table, ranking)
     scores = surrogate_section(page, comparison, table, pca=True, names=table["assembly"])
     paper = paper_section(page, findings)
-    screening = screening_section(page, findings.screening, len(table))
+    screening = (
+        screening_section(page, findings.screening, len(table)) if hip.screening.trials else ""
+    )
     audit = audit_section(page, folder / "audit.parquet", METHODS[hip.solver.method])
     page.trust(audit or _unaudited(hip))
     if comparison.reason:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from osseo.errors import InputError
 from osseo.hip.config import HipConfig
 from osseo.hip.ranking import PEAK, rank
-from osseo.surrogates.comparison import fit_surrogate
+from osseo.surrogates.comparison import LEAST_ROWS, fit_surrogate
 
 MODELS = ("svr", "kriging")
 COLUMNS = [
@@ -44,13 +44,15 @@ def screen(
     for (kind, (part, pool)), trial in product(enumerate(pools.items()), range(settings.trials)):
         rng = np.random.default_rng([config.surrogates.seed, kind, trial])
         solved = np.isin(np.arange(len(table)), rng.permutation(pool)[:size])
+        if solved.sum() < LEAST_ROWS:
+            continue
         for model in MODELS:
             try:
                 surrogate = fit_surrogate(
                     table[solved], features, [PEAK], config.surrogates, kind=model, groups=groups
                 )
             except InputError:
-                continue  # Too few distinct rows. The report counts the trials that ran.
+                continue  # The rows are copies of too few. The report counts the trials that ran.
             predicted = surrogate.predict(table[~solved], warn=False)
             outcome = judge(table, solved, predicted, is_worst)
             results.append({"part": part, "trial": trial + 1, "model": model, **outcome})

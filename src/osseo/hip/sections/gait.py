@@ -84,7 +84,7 @@ def gait_section(page: Page, folder: Path, table: pd.DataFrame, config: Gait) ->
     page.figure(
         "wear_maps",
         flat_maps(dict(zip(titles, worn.values(), strict=True)), DEPTH),
-        f"Wear depth per million cycles at {angle:g}°, looking into the cup.",
+        f"Wear depth per million cycles at {angle:g}°. Lateral is right and anterior is up.",
     )
     _sweep(page, gait, worst, onset)
 

@@ -19,7 +19,10 @@ VOLUME = "wear_volume_mm3"
 
 def cycle(motion: Cycle, pressure_mpa: NDArray[np.float64]) -> Figure:
     """Force, angles and peak pressure at each row of the cycle."""
-    share = 100 * (motion.phase - motion.phase[0]) / np.ptp(motion.phase)
+    # A table that does not end on its first row again leaves out the last step.
+    closed = all(row[0] == row[-1] for row in (motion.force_n, motion.flexion_deg))
+    period = np.ptp(motion.phase) + (0 if closed else np.median(np.diff(motion.phase)))
+    share = 100 * (motion.phase - motion.phase[0]) / period
     figure, (force, angles, pressure) = panels(3, height=2.3)
     force.plot(share, motion.force_n, color=INK)
     force.set(ylabel=label("force_n"), ylim=0)

@@ -37,7 +37,7 @@ def load_maps(path: Path) -> dict[str, tuple[str, Map]]:
 
 def flat_maps(maps: Mapping[str, Map], key: str) -> Figure:
     """A titled panel for each map, on one scale. Distance from the centre is the polar angle."""
-    figure, axes = panels(len(maps), height=3.1, width=1.8 + 2.4 * len(maps), sharey=True)
+    figure, axes = panels(len(maps), height=3.3, width=1.8 + 2.4 * len(maps), sharey=True)
     colours = mpl.colormaps[SEQUENTIAL].with_extremes(bad=UNTOUCHED)
     top = max(surface[key].max() for surface in maps.values())
     limit = 1.03 * max(surface["bearing_angle_deg"] for surface in maps.values())
@@ -55,9 +55,9 @@ def flat_maps(maps: Mapping[str, Map], key: str) -> Figure:
         ax.add_patch(Circle((0, 0), polar.max(), fill=False, color=INK, linewidth=0.8))
         ax.plot(surface["load_angle_deg"], 0, "+", color=INK, markersize=7)
         ax.set(title=title, xlim=(-limit, limit), ylim=(-limit, limit), aspect="equal")
-        ax.set_xlabel("From the pole, towards the load (°)")
-    axes[0].set_ylabel("From the pole, across (°)")
-    figure.colorbar(mesh, ax=axes, label=label(key), shrink=0.85)
+        ax.set_xlabel("Towards the load (°)")
+    axes[0].set_ylabel("Across (°)")
+    figure.colorbar(mesh, ax=axes, label=label(key), shrink=0.75)
     return figure
 
 

@@ -17,21 +17,18 @@ KEY = "pressure_mpa"
 
 def pressure_section(page: Page, path: Path, table: pd.DataFrame) -> None:
     """Add the maps stored at `path`, a cut through them, and the 3D view."""
-    shown: dict[str, tuple[str, Map]] = {}
     maps = load_maps(path)
-    for role in ("worst", "mildest", "median"):  # With few rows, one assembly has several roles.
-        name, surface = maps[role]
-        shown.setdefault(name, (role.title(), surface))
-    ordered = sorted(shown.items(), key=lambda item: -item[1][1][KEY].max())
-    titled = {f"{role}: {wrap(name, 26, 1)}": surface for name, (role, surface) in ordered}
+    roles = {1: ["worst"], 2: ["worst", "mildest"]}.get(len(table), ["worst", "median", "mildest"])
+    shown = [(role.title(), *maps[role]) for role in roles]
+    titled = {f"{role}: {wrap(name, 24, 1)}": surface for role, name, surface in shown}
 
     page.section("Pressure on the liner")
     page.figure(
         "pressure_maps",
         flat_maps(titled, KEY),
-        "Looking into the cup. The circle is the edge of the bearing surface, the cross is the "
-        "line of the load, and grey is out of contact. Each patch of colour is the mean on one "
-        "element, so the peak in the tables, which lies between elements, is slightly higher.",
+        "Looking into the cup, in degrees from its pole. The circle is the edge of the bearing "
+        "surface, the cross is the line of the load, and grey is out of contact. Each element "
+        "shows its mean, so the interpolated peak in the tables is slightly higher.",
     )
     page.figure(
         "pressure_profiles", _profiles(titled), "Pressure in the plane of the load and the pole."
@@ -40,7 +37,7 @@ def pressure_section(page: Page, path: Path, table: pd.DataFrame) -> None:
     top = max(surface[KEY].max() for surface in titled.values())
     page.viewer(
         "liner",
-        [liner_case(f"{role}: {n}", rows.loc[n], s, KEY, top) for n, (role, s) in ordered],
+        [liner_case(f"{role}: {n}", rows.loc[n], s, KEY, top) for role, n, s in shown],
         "Contact pressure on the liner. The worst case's displacements and stresses are in "
         "worst_case.vtu, for ParaView.",
         chooser="Assembly",

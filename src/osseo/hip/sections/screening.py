@@ -19,7 +19,7 @@ HEADERS = {
 def screening_section(page: Page, trials: pd.DataFrame, total: int) -> str:
     """Add the trials, and give a sentence on those in which only prediction could succeed."""
     if trials.empty:
-        return ""
+        return "The assemblies are too few to try finding the worst case from a part of them."
     page.section("Finding the worst case from a part")
     verdict = _verdict(trials, total)
     page.text(

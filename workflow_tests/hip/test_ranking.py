@@ -1,0 +1,47 @@
+import pandas as pd
+import pytest
+
+from osseo.hip.ranking import gait_worst_cases, rank
+
+
+def test_offsets_tie_and_the_rival_is_another_design(power_law_table):
+    ranking = rank(power_law_table())
+    tied = ranking.rows.loc[ranking.rows["tied"], "assembly"]
+    assert tied.tolist() == [f"SYN-44-28-{size}" for size in ("XL", "L", "M", "S")]
+    assert ranking.rival["assembly"] == "SYN-46-28-XL"
+    assert ranking.rival["below_worst_percent"] == pytest.approx(100 * (1 - (4.85 / 5.85) ** 0.4))
+    assert ranking.doubt_percent(ranking.rival) == pytest.approx(1.0)
+    assert len(ranking.leaders) == 12
+
+
+@pytest.mark.parametrize(("audited", "tied"), [(0.035, False), (0.037, True)])
+def test_an_audit_that_differs_by_more_widens_the_tie(power_law_table, audited, tied):
+    assert rank(power_law_table(), audited).rival["tied"] == tied
+
+
+def test_equal_peaks_keep_the_catalogues_order(power_law_table):
+    ranking = rank(power_law_table().assign(peak_pressure_mpa=5.0))
+    assert ranking.rows.index.tolist() == list(range(48))
+    assert ranking.rows["tied"].all()
+
+
+def test_a_row_with_its_own_material_is_another_design(power_law_table):
+    table = power_law_table().head(2)
+    assert rank(table).rival is None
+    assert rank(table.assign(head_modulus_gpa=[211, 358])).rival["assembly"] == "SYN-44-28-S"
+
+
+def test_stress_and_wear_have_their_own_worst_cases_nearest_the_standards_inclination():
+    gait = pd.DataFrame(
+        {
+            "assembly": ["small", "large"] * 2,
+            "inclination_deg": [35, 35, 60, 60],
+            "peak_pressure_mpa": [20, 12, 25, 40],
+            "wear_depth_mm": [0.2, 0.1, 0.3, 0.5],
+            "wear_volume_mm3": [30, 40, 50, 45],
+        }
+    )
+    assert gait_worst_cases(gait) == (
+        35,
+        {"peak_pressure_mpa": "small", "wear_depth_mm": "small", "wear_volume_mm3": "large"},
+    )

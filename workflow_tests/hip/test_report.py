@@ -1,0 +1,167 @@
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from osseo.config import Config
+from osseo.hip.analysis import analyse
+from osseo.hip.cycle_table import gait_cycle
+from osseo.hip.ranking import gait_worst_cases, rank
+from osseo.hip.report import write
+from osseo.hip.sections.maps import liner_case, profile
+from osseo.hip.sections.worst import worst_section
+from osseo.hip.solver.gait import solve_gait
+from osseo.hip.solver.static import solve
+from osseo.report.page import Page
+from osseo.storage import save_arrays
+
+AWKWARD = "<b>Tête</b> & $x_1$ =1"
+
+
+def study(**settings):
+    return Config(hip={"solver": {"resolution": 0.5}, "screening": {"trials": 1}, **settings})
+
+
+def report(table, config, folder):
+    """Store what the workflow would for this table, then fit and report. Gives the page's text."""
+    table.to_parquet(folder / "contact.parquet")
+    order = table.sort_values("peak_pressure_mpa", ascending=False, kind="stable")
+    rows = dict(zip(("worst", "median", "mildest"), (0, len(table) // 2, -1), strict=True))
+    maps = {
+        f"{role}/{key}": values
+        for role, row in rows.items()
+        for key, values in solve(order.iloc[row], resolution=0.5).surface().items()
+    }
+    names = {role: order["assembly"].iloc[row] for role, row in rows.items()}
+    save_arrays(folder / "surfaces.npz", maps, names)
+    if config.hip.gait.enabled:
+        store_gait(table, config.hip.gait, folder)
+    analyse(config.hip, folder)
+    write(config, folder)
+    return text_of(folder)
+
+
+def store_gait(table, settings, folder):
+    solved = {
+        row["assembly"]: solve_gait(
+            row, gait_cycle(settings), settings.inclinations_deg, 1e-6, resolution=0.5
+        )
+        for _, row in table.iterrows()
+    }
+    gait = pd.DataFrame(
+        {"assembly": name, **run.record(), "edge_onset_deg": result.edge_onset_deg}
+        for name, result in solved.items()
+        for run in result.runs
+    )
+    gait.to_parquet(folder / "gait.parquet")
+    worst, arrays = gait_worst_cases(gait)[1], {}
+    for measure, name in worst.items():
+        run = solved[name].runs[0]
+        detail = {"cycle_pressure_mpa": run.pressure_mpa, **run.wear_map()}
+        arrays |= {f"{measure}/{key}": values for key, values in detail.items()}
+    save_arrays(folder / "gait_detail.npz", arrays, worst)
+
+
+def text_of(folder):
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    return html.unescape(re.sub(r"<(script|style).*?</\1>|<[^>]*>", "", page, flags=re.DOTALL))
+
+
+@pytest.fixture(scope="module")
+def catalogue_report(power_law_table, tmp_path_factory):
+    table, folder = power_law_table(), tmp_path_factory.mktemp("catalogue")
+    table.loc[3, "assembly"] = AWKWARD
+    report(table, study(), folder)
+    return folder
+
+
+def test_the_page_opens_with_the_worst_case_its_ties_and_its_causes(catalogue_report):
+    text = text_of(catalogue_report)
+    assert f"The worst case of 48 assemblies is {AWKWARD}, a 44 mm cup" in text
+    assert "pressure is 13.6 MPa under 1,500 N" in text
+    assert "only in neck offset and lie within 0.010% of it, inside the solver's error" in text
+    assert "The next design, SYN-46-28-XL, is 7.2% lower, which is more than" in text
+    assert "main causes are its head diameter (28 mm) and liner thickness (4.85 mm)" in text
+    assert "synthetic catalogue" in text
+    assert "the paper reports 0.9426" in text
+    ranking = pd.read_csv(catalogue_report / "tables" / "ranking.csv")
+    assert (len(ranking), ranking["assembly"][0]) == (48, AWKWARD)
+    figures = {path.stem for path in (catalogue_report / "figures").iterdir()}
+    assert figures >= {"section", "pressure_maps", "pca_features", "grid_search", "parity"}
+
+
+def test_the_page_works_in_a_browser(catalogue_report, open_page, overlaps):
+    page = open_page(catalogue_report / "report.html")
+    assert overlaps(page) == []
+    assert page.locator("b", has_text="Tête").count() == 0
+    chooser, canvas = page.get_by_label("Assembly"), page.locator("canvas").first
+    assert chooser.locator("option").first.inner_text() == f"Worst: {AWKWARD}"
+    before = canvas.screenshot()
+    chooser.select_option(index=2)
+    assert canvas.screenshot() != before
+
+
+def test_one_assembly_gets_a_report_that_says_why_it_has_no_surrogate(power_law_table, tmp_path):
+    config = study(gait={"inclinations_deg": 30})
+    text = report(power_law_table().head(1), config, tmp_path)
+    assert "The only assembly is SYN-44-28-S" in text
+    assert "No surrogate was fitted. A surrogate needs 6 rows" in text
+    assert "In gait at an inclination of 30° its pressure peaks at" in text
+    assert not re.search(r"\bnan\b", text)
+
+
+def test_gait_ranks_stress_and_wear_separately(power_law_table, tmp_path, open_page, overlaps):
+    table = power_law_table().iloc[[0, 47]].reset_index(drop=True)
+    text = report(table, study(gait={"inclinations_deg": [30, 70]}), tmp_path)
+    assert "SYN-44-28-S is the worst for stress" in text
+    assert "another design, SYN-66-36-XL, is the worst for wear" in text
+    assert "approximation of ISO 14242-1" in text
+    by_angle = pd.read_csv(tmp_path / "tables" / "gait_worst_cases.csv")
+    assert by_angle["edge_loaded"].tolist() == [0, 2]
+    assert overlaps(open_page(tmp_path / "report.html")) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("samples", [7, 500, 5000])
+def test_sampled_studies_stay_correct_and_small(
+    power_law_table, tmp_path, open_page, overlaps, samples
+):
+    ranges = {"head_diameter_mm": [22, 40], "radial_clearance_mm": [0.1, 0.3]}
+    config = study(ranges=ranges, sampling={"samples": samples})
+    table = power_law_table(config.hip)
+    worst = table.loc[table["peak_pressure_mpa"].idxmax(), "assembly"]
+    text = report(table, config, tmp_path)
+    assert f"The worst case of {samples:,} assemblies is {worst}," in text
+    assert len(pd.read_csv(tmp_path / "tables" / "ranking.csv")) == samples
+    assert (tmp_path / "report.html").stat().st_size < 4e6
+    assert overlaps(open_page(tmp_path / "report.html")) == []
+
+
+@pytest.mark.parametrize(
+    ("columns", "sentence"),
+    [
+        ({"peak_pressure_mpa": [10, 9.95, 9.92]}, "treat 3 designs as tied"),
+        ({"edge_loaded": [False, False, True]}, "rim in 1 assembly of 3 (SYN-48-28-S)"),
+        ({"error_estimate": [0.001, 0.001, 0.2]}, "A larger error leaves SYN-48-28-S in doubt"),
+        ({"liner_von_mises_mpa": [5, 6, 4]}, "another design, SYN-46-28-S, at 6.00 MPa"),
+    ],
+)
+def test_doubts_about_the_worst_case_are_said(power_law_table, tmp_path, columns, sentence):
+    page = Page(tmp_path, "Hip")
+    worst_section(page, rank(power_law_table().iloc[[0, 4, 8]].assign(**columns)))
+    page.write({})
+    assert sentence in text_of(tmp_path)
+
+
+def test_the_cut_and_the_3d_view_peak_on_the_line_of_the_load(power_law_table):
+    row = power_law_table().assign(abduction_deg=35.0, flexion_deg=0.0).iloc[0]
+    surface = solve(row).surface()
+    angles, pressure = profile(surface, "pressure_mpa")
+    assert np.average(angles, weights=pressure * np.gradient(angles)) == pytest.approx(0, abs=1)
+    case = liner_case("", row, surface, "pressure_mpa", 20)
+    x, y, z = case.surface.points[np.nanargmax(case.fields[0].values)]
+    assert np.linalg.norm([x, y, z]) == pytest.approx(14.15)
+    assert np.degrees(np.arctan2(x, -z)) == pytest.approx(35, abs=4)
+    assert np.linalg.norm(case.surface.points, axis=1).max() == pytest.approx(19)
