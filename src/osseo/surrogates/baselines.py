@@ -60,7 +60,7 @@ def _lasso(z: Array, y: Array, folds: Indices) -> Array:
     with warnings.catch_warnings():
         # Collinear inputs slow the smallest penalties down. The folds judge them as they stand.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        lasso = LassoCV(alphas=20, eps=1e-4, cv=PredefinedSplit(folds)).fit(z, y)
+        lasso = LassoCV(alphas=20, eps=1e-4, tol=1e-8, cv=PredefinedSplit(folds)).fit(z, y)
     return np.r_[lasso.intercept_, lasso.coef_]
 
 

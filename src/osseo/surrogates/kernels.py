@@ -1,7 +1,7 @@
 """Correlation functions and polynomial trends, on standardised inputs."""
 
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,33 +90,34 @@ class Correlation:
         # -|a - b|^2 = [a, |a|^2, 1] . [2 b, -1, -|b|^2] makes the exponents one matrix product.
         self._right = np.vstack([(2 * theta * sites).T, -np.ones(len(sites)), -(sites**2) @ theta])
 
-    def __call__(self, z: Array) -> Array:
+    def __call__(self, z: Array, out: Array | None = None) -> Array:
         """Correlations of the rows of `z` with the sites, (rows, sites)."""
-        result = np.empty((len(z), len(self.sites)))
-        for part, values in self._pieces(z):
-            result[part] = values
-        return result
+        out = np.empty((len(z), len(self.sites))) if out is None else out
+        squares = z**2 @ self.theta
+        left = np.column_stack([z, squares, np.ones(len(z))])
+        farthest = 2 * (squares.max(initial=0) - self._right[-1].min())
+        for part in self._cached_blocks(len(z)):
+            exponent = out[part]
+            if self.kernel == "gaussian":
+                np.matmul(left[part], self._right, out=exponent)
+            else:
+                exponent[:] = self._separable_exponent(z[part])
+            if farthest > -LEAST_EXPONENT or self.kernel != "gaussian":
+                np.maximum(exponent, LEAST_EXPONENT, out=exponent)
+            np.exp(exponent, out=exponent)
+        return out
 
     def dot(self, z: Array, weights: Array) -> Array:
         """`self(z) @ weights`, without holding the matrix."""
-        result = np.empty(len(z))
-        for part, values in self._pieces(z):
-            np.matmul(values, weights, out=result[part])
+        result, values = np.empty(len(z)), None
+        for part in self._cached_blocks(len(z)):
+            values = self(z[part], out=None if values is None else values[: len(z[part])])
+            result[part] = values @ weights
         return result
 
-    def _pieces(self, z: Array) -> Iterator[tuple[slice, Array]]:
-        """A few rows at a time, so that every pass over them stays in the cache."""
-        squares = z**2 @ self.theta
-        left = np.column_stack([z, squares, np.ones(len(z))])
-        may_underflow = 2 * (squares.max(initial=0) - self._right[-1].min()) > -LEAST_EXPONENT
-        for part in blocks(len(z), max(CACHED_VALUES // max(len(self.sites), 1), 1)):
-            if self.kernel == "gaussian":
-                exponent = left[part] @ self._right
-            else:
-                exponent = self._separable_exponent(z[part])
-            if may_underflow or self.kernel != "gaussian":
-                np.maximum(exponent, LEAST_EXPONENT, out=exponent)
-            yield part, np.exp(exponent, out=exponent)
+    def _cached_blocks(self, rows: int) -> Iterator[slice]:
+        """So few rows at a time that every pass over them stays in the processor's cache."""
+        return blocks(rows, max(CACHED_VALUES // len(self.sites), 1))
 
     def _separable_exponent(self, z: Array) -> Array:
         exponent = np.zeros((len(z), len(self.sites)))
@@ -130,31 +131,18 @@ class Correlation:
     def _distances(self, z: Array, column: int) -> Array:
         return self.rates[column] * np.abs(z[:, column, None] - self.sites[:, column])
 
-    def slopes(self, matrix: Array, lower: Array, vector: Array) -> tuple[Array, Array]:
-        """Contractions of R_k = dR / d log(theta_k), where `matrix` is R among the sites.
-
-        Returns sum(lower * R_k), (inputs,), and R_k @ vector, (sites, inputs).
-        """
-        z, weighted = self.sites, lower * matrix
-        np.fill_diagonal(weighted, 0.0)
+    def slopes(self, matrix: Array, vector: Array) -> Array:
+        """(matrix * d log(R) / d log(theta_k)) @ vector for each input k, (sites, inputs)."""
+        z = self.sites
         if self.kernel == "gaussian":
-            # Expanding (z_i - z_j)^2 turns d matrices of differences into two thin products.
-            powers = np.column_stack([np.ones(len(z)), z, z**2])
-            first, second = (
-                self._squared_differences(weighted @ powers),
-                self._squared_differences(matrix @ (powers * vector[:, None])),
-            )
-            return -self.theta * first.sum(axis=0), -self.theta * second
-        sums, products = np.empty(z.shape[1]), np.empty(z.shape)
-        for column in range(z.shape[1]):
-            s = self._distances(z, column)
+            # Expanding (z_i - z_j)^2 turns a matrix of differences per input into a thin product.
+            moments = matrix @ (np.column_stack([np.ones(len(z)), z, z**2]) * vector[:, None])
+            zeroth, first, second = np.hsplit(moments, [1, 1 + z.shape[1]])
+            return -self.theta * (z**2 * zeroth - 2 * z * first + second)
+        products = np.empty(z.shape)
+        for part, column in product(self._cached_blocks(len(z)), range(z.shape[1])):
+            s = self._distances(z[part], column)
             if self.kernel == "matern52":
                 s *= s * (1 + s) / (3 + s * (3 + s))
-            sums[column] = -np.einsum("ij,ij->", weighted, s)
-            products[:, column] = -(matrix * s) @ vector
-        return sums, products
-
-    def _squared_differences(self, moments: Array) -> Array:
-        """sum_j w_ij (z_i - z_j)^2 from the moments w @ [1, z, z^2]."""
-        z, inputs = self.sites, self.sites.shape[1]
-        return z**2 * moments[:, :1] - 2 * z * moments[:, 1 : inputs + 1] + moments[:, inputs + 1 :]
+            products[part, column] = -(matrix[part] * s) @ vector
+        return products

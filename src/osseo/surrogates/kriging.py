@@ -1,7 +1,6 @@
 """Fit one Kriging output: choose its parameters, then calibrate its intervals."""
 
 from dataclasses import replace
-from operator import attrgetter
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from osseo.surrogates.kernels import (
     trend_basis,
     varying,
 )
-from osseo.surrogates.likelihood import NUGGET, VARIANCE, Likelihood, Observations, maximise
+from osseo.surrogates.likelihood import NUGGET, VARIANCE, Observations, maximise
 from osseo.surrogates.process import Z95, Process, least_nugget
 
 MAX_ROWS = 8000
@@ -113,9 +112,7 @@ def _estimate(data: Observations, theta: Array | None, nugget: float | None) -> 
         subset = Observations(
             data.z[part], data.y[part], data.basis[part], data.noise[part], data.kernel
         )
-        candidates = (_feasible(subset, start, low, high) for start in starts)
-        start = min(candidates, key=attrgetter("value"))
-        point = maximise(start, low, high, tolerance=max(0.02, size / 4000)).point
+        point = maximise(subset, starts, low, high)
         # More rows reveal effects that fewer could not, so weak inputs get a fresh chance.
         lifted = point.copy()
         lifted[:NUGGET] = np.maximum(
@@ -123,16 +120,6 @@ def _estimate(data: Observations, theta: Array | None, nugget: float | None) -> 
         )
         starts = [lifted, *guesses[1:]] if point[NUGGET] > np.log(0.01) else [lifted]
     return point
-
-
-def _feasible(data: Observations, start: Array, low: Array, high: Array) -> Likelihood:
-    """The likelihood at `start`, with the nugget raised if rounding breaks the factorisation."""
-    point = np.clip(start, low, high)
-    while np.isinf((likelihood := Likelihood(data, point)).value):
-        point[NUGGET] += np.log(10)
-        high[NUGGET] = max(high[NUGGET], point[NUGGET])
-        low[NUGGET] = point[NUGGET]
-    return likelihood
 
 
 def _calibrated(process: Process, groups: Indices | None) -> Process:

@@ -30,31 +30,62 @@ class Observations:
 
 
 class Likelihood:
-    """The negative log-likelihood at one point, with the trend at its least-squares value.
+    """The negative log-likelihood, with the trend at its generalised least-squares value.
 
-    Without known noise the best variance has a closed form, which replaces the one in `point`.
+    It stands at one point at a time and works in two matrices that it keeps, since allocating
+    them afresh would take a third of the time.
     """
 
-    def __init__(self, data: Observations, point: Array) -> None:
-        self.data, self.point, self.value = data, point.copy(), np.inf
-        rows = len(data.y)
+    def __init__(self, data: Observations) -> None:
+        self.data, self.profiled = data, not data.noise.any()
+        self.matrix = np.empty((len(data.y), len(data.y)))
+        self.factor = np.empty_like(self.matrix, order="F")
+
+    def move_to(self, point: Array) -> float:
+        """The value at `point`, or infinity if rounding breaks the factorisation there.
+
+        Without known noise the best variance has a closed form, and `self.point` holds that one.
+        """
+        data, self.point = self.data, point.copy()
         self.correlation = Correlation(data.kernel, data.z, np.exp(point[:NUGGET]))
-        self.matrix = self.correlation(data.z)
-        self.noise = data.noise / np.exp(point[VARIANCE])
+        self.correlation(data.z, out=self.matrix)
+        self.noise = data.noise if self.profiled else data.noise / np.exp(point[VARIANCE])
         np.fill_diagonal(self.matrix, 1 + np.exp(point[NUGGET]) + self.noise)
-        self.factor, failed = lapack.dpotrf(self.matrix.T, lower=True)
+        self.factor[:] = self.matrix.T
+        self.factor, failed = lapack.dpotrf(self.factor, lower=True, overwrite_a=True)
         if failed:
-            return
+            return np.inf
         whitened = self._whiten(np.column_stack([data.basis, data.y]))
         self.span = np.linalg.qr(whitened[:, :-1])[0]
         self.residual = self._detrend(whitened[:, -1])
-        misfit = self.residual @ self.residual
-        if not data.noise.any():
+        misfit, rows = self.residual @ self.residual, len(data.y)
+        if self.profiled:
             self.point[VARIANCE] = np.log(max(misfit / rows, 1e-30))
-        self.variance = np.exp(self.point[VARIANCE])
-        self.value = np.log(self.factor.diagonal()).sum() + 0.5 * (
-            rows * self.point[VARIANCE] + misfit / self.variance
-        )
+        spread = rows * self.point[VARIANCE] + misfit / np.exp(self.point[VARIANCE])
+        return float(np.log(self.factor.diagonal()).sum() + spread / 2)
+
+    def derivatives(self) -> tuple[Array, Array]:
+        """The gradient, and the average information in the Hessian's place. Once per `move_to`.
+
+        With a = C^-1 (y - F beta), P the detrended inverse of C, and C_k a derivative of C:
+        g_k = (tr(C^-1 C_k) - a' C_k a / variance) / 2 and H_kl = a' C_k P C_l a / (2 variance).
+        """
+        nugget, variance = np.exp(self.point[NUGGET:])
+        weights = blas.dtrsv(self.factor, self.residual, lower=True, trans=1)
+        products = [
+            self.correlation.slopes(self.matrix, weights),
+            nugget * weights,
+            self.factor @ self.residual - self.noise * weights,
+        ]
+        scores = self._detrend(self._whiten(np.column_stack(products)))
+
+        triangle = lapack.dpotri(self.factor, lower=True, overwrite_c=True)[0].T
+        diagonal = triangle.diagonal().copy()
+        np.fill_diagonal(triangle, 0.0)
+        triangle *= self.matrix
+        halves = self.correlation.slopes(triangle, np.ones(len(weights))).sum(axis=0)
+        traces = np.r_[2 * halves, nugget * diagonal.sum(), len(weights) - diagonal @ self.noise]
+        return (traces - self.residual @ scores / variance) / 2, scores.T @ scores / (2 * variance)
 
     def _whiten(self, columns: Array) -> Array:
         return blas.dtrsm(1.0, self.factor, columns, lower=True)
@@ -62,55 +93,46 @@ class Likelihood:
     def _detrend(self, whitened: Array) -> Array:
         return whitened - self.span @ (self.span.T @ whitened)
 
-    def derivatives(self) -> tuple[Array, Array]:
-        """The gradient and the average information, which stands in for the Hessian.
 
-        With a = C^-1 (y - F beta), P the detrended inverse of C, and C_k a derivative of C:
-        g_k = (tr(C^-1 C_k) - a' C_k a / variance) / 2 and H_kl = a' C_k P C_l a / (2 variance).
-        """
-        weights = blas.dtrsv(self.factor, self.residual, lower=True, trans=1)
-        inverse = lapack.dpotri(self.factor, lower=True)[0].T
-        nugget, diagonal = np.exp(self.point[NUGGET]), inverse.diagonal()
-        halves, products = self.correlation.slopes(self.matrix, inverse, weights)
-        signal = self.factor @ self.residual - self.noise * weights
-        products = np.column_stack([products, nugget * weights, signal])
-        traces = [*2 * halves, nugget * diagonal.sum(), len(weights) - diagonal @ self.noise]
-        scores = self._detrend(self._whiten(products))
-        gradient = 0.5 * (traces - self.residual @ scores / self.variance)
-        return gradient, 0.5 * scores.T @ scores / self.variance
-
-
-def maximise(current: Likelihood, low: Array, high: Array, tolerance: float) -> Likelihood:
-    """Climb within bounds, until a step promises less than `tolerance`.
+def maximise(data: Observations, starts: list[Array], low: Array, high: Array) -> Array:
+    """Climb from the best of `starts`, within bounds, until a step promises next to nothing.
 
     The information costs O(n^2 d) beside the gradient's O(n^3), and with it a climb takes
     about half of a quasi-Newton method's factorisations.
     """
-    reach, last = LONGEST_STEP, None
+    likelihood, tolerance = Likelihood(data), max(0.02, len(data.y) / 1000)
+    if len(starts) > 1:
+        starts = [min(starts, key=lambda start: likelihood.move_to(np.clip(start, low, high)))]
+    start, low, high = np.clip(starts[0], low, high), low.copy(), high.copy()
+    while np.isinf(value := likelihood.move_to(start)):
+        low[NUGGET] = start[NUGGET] = start[NUGGET] + np.log(10)
+        high[NUGGET] = max(high[NUGGET], low[NUGGET])
+    if likelihood.profiled:
+        low[VARIANCE], high[VARIANCE] = -np.inf, np.inf
+
+    point, reach, last = likelihood.point, LONGEST_STEP, None
     for _ in range(MOST_STEPS):
-        gradient, information = current.derivatives()
+        gradient, information = likelihood.derivatives()
         if last is not None:
-            information = _softened(information, current.point - last[0], gradient - last[1])
-        last = current.point, gradient
-        room = low - current.point, high - current.point
-        if not current.data.noise.any():
-            room[0][VARIANCE], room[1][VARIANCE] = -np.inf, np.inf
+            information = _softened(information, point - last[0], gradient - last[1])
+        last = point, gradient
         for _ in range(MOST_RETRIES):
-            move, promised, length = _propose(gradient, information, *room, reach)
+            move, promised, length = _propose(
+                gradient, information, low - point, high - point, reach
+            )
             if promised < tolerance:
-                return current
-            trial = Likelihood(current.data, np.clip(current.point + move, low, high))
-            gain = current.value - trial.value
-            if gain < 0.25 * promised:
+                return point
+            trial = likelihood.move_to(np.clip(point + move, low, high))
+            if value - trial < 0.25 * promised:
                 reach = 0.4 * min(reach, length + 1e-3)
-            elif gain > 0.6 * promised:
+            elif value - trial > 0.6 * promised:
                 reach = min(2 * reach, LONGEST_STEP)
-            if gain > 0:
-                current = trial
+            if trial < value:
+                point, value = likelihood.point, trial
                 break
         else:
             break  # Rounding in the likelihood now outweighs what is left to gain.
-    return current
+    return point
 
 
 def _propose(

@@ -156,7 +156,7 @@ def load_model(path: Path | str) -> Surrogate:
 
     arrays, meta = load_arrays(path)
     try:
-        if meta["format_version"] > FORMAT_VERSION:
+        if meta.get("format_version", 0) > FORMAT_VERSION:
             raise InputError(
                 f"{path} has format {meta['format_version']}, and this Osseo reads formats up to "
                 f"{FORMAT_VERSION}: upgrade Osseo"

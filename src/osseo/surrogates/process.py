@@ -34,16 +34,15 @@ class System:
         self.span, self.triangle = np.linalg.qr(self.whiten(trend_basis(correlation.sites, terms)))
 
     def whiten(self, columns: Array) -> Array:
-        """L^-1 columns, by blocks: NumPy has no triangular solve."""
-        result = np.empty(columns.shape)
+        """Overwrite `columns` with L^-1 columns, by blocks: NumPy has no triangular solve."""
         for block in self._blocks:
-            known = self.factor[block, : block.start] @ result[: block.start]
-            result[block] = np.linalg.solve(self.factor[block, block], columns[block] - known)
-        return result
+            known = self.factor[block, : block.start] @ columns[: block.start]
+            columns[block] = np.linalg.solve(self.factor[block, block], columns[block] - known)
+        return columns
 
     def solve(self, y: Array) -> tuple[Array, Array]:
         """The generalised least-squares trend beta, and the weights C^-1 (y - F beta)."""
-        whitened = self.whiten(y)
+        whitened = self.whiten(y.copy())
         along = self.span.T @ whitened
         weights = whitened - self.span @ along
         for block in reversed(self._blocks):
@@ -54,7 +53,9 @@ class System:
     def detrended_root(self) -> Array:
         """A matrix A with A' A = C^-1 - C^-1 F (F' C^-1 F)^-1 F' C^-1."""
         root = self.whiten(np.eye(len(self.factor)))
-        root -= self.span @ (self.span.T @ root)
+        along = self.span.T @ root
+        for block in self._blocks:
+            root[block] -= self.span[block] @ along
         return root
 
 

@@ -1,0 +1,71 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from osseo import load_model
+from osseo.cli import main
+
+
+def lab_table(rows=30):
+    length, load = np.random.default_rng(0).uniform([8, 100], [14, 300], (rows, 2)).T
+    columns = {"Sample": range(rows), "Length (mm)": length, "load_n": load, "operator": "A"}
+    lots = ["Lot A", "lot a", "B", "C", "D"] * (rows // 5)
+    return pd.DataFrame(columns).assign(lot=lots, temperature=20, stress_mpa=load / length)
+
+
+def fit(folder, table, *options):
+    table.to_csv(folder / "lab.csv", index=False, sep=";", decimal=",")
+    main(["fit", str(folder / "lab.csv"), "--out", str(folder / "out"), *map(str, options)])
+
+
+def test_a_table_gives_models_scores_and_a_report(tmp_path, capsys):
+    (tmp_path / "c.yaml").write_text("svr: {components: 3, C: 23.3, gamma: 0.01}")
+    fit(
+        tmp_path,
+        lab_table(),
+        "--target",
+        "Stress (MPa)",
+        "--group",
+        "LOT",
+        "--config",
+        tmp_path / "c.yaml",
+    )
+    model = load_model(tmp_path / "out/models/kriging.npz")
+    assert (model.features, model.targets) == (["Length (mm)", "load_n"], ["stress_mpa"])
+    assert model.predict([[10, 200]]) == pytest.approx(20)
+    assert load_model(tmp_path / "out/models/svr.npz").regressors[0].C == 23.3
+    assert pd.read_parquet(tmp_path / "out/metrics.parquet").r2.min() > 0.9
+    for text in (capsys.readouterr().out, (tmp_path / "out/report.html").read_text()):
+        assert "4 folds of whole lot groups" in text
+        assert all(name in text for name in ("Sample", "operator", "temperature"))
+
+
+def test_one_result_of_a_study_is_no_feature_for_another(tmp_path, monkeypatch):
+    monkeypatch.setattr("osseo.report.fit.write", lambda *_: None)
+    table = lab_table().rename(columns={"stress_mpa": "f1_hz"})
+    fit(tmp_path, table.assign(f2_hz=2 * table.f1_hz), "--target", "f1_hz")
+    assert load_model(tmp_path / "out/models/svr.npz").features == ["Length (mm)", "load_n"]
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (lab_table(), ["--features", "lod_n"], "'lod_n'.*nearest is 'load_n'"),
+        (lab_table(), ["--features", "stress_mpa"], "both a feature and a target"),
+        (lab_table(), ["--group", "batch"], "no column 'batch'"),
+        (lab_table().assign(load_n=[1, 2, "n/a", *range(27)]), [], "row 4, column load_n"),
+        (lab_table().assign(stress_mpa=[None, *range(29)]), [], "row 2, column stress_mpa"),
+        (lab_table(5), [], "needs 6 rows"),
+        (lab_table()[["operator", "stress_mpa"]], [], "no column to predict from"),
+    ],
+)
+def test_faults_are_named_and_nothing_is_written(tmp_path, table, options, message):
+    with pytest.raises(SystemExit, match=message):
+        fit(tmp_path, table, "--target", "stress_mpa", *options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_unknown_setting_is_named(tmp_path):
+    (tmp_path / "c.yaml").write_text("kriging: {kernal: gaussian}")
+    with pytest.raises(SystemExit, match=r"c\.yaml: kriging: unknown key 'kernal'"):
+        fit(tmp_path, lab_table(), "--target", "stress_mpa", "--config", tmp_path / "c.yaml")
