@@ -53,7 +53,7 @@ class DentalConfig(Section):
     model: Model | None = Field(None, description="Your own model, in place of `geometry`.")
     mesh: MeshSettings = Field(default_factory=MeshSettings, description="The tetrahedra.")
     materials: dict[str, Material] = Field(
-        {},
+        DEFAULT_MATERIALS,  # type: ignore[arg-type]
         description="A material for each part: `implant`, `crown`, `cortical` and `cancellous`"
         " (the paper's ranges) and `peg` (aluminium), or each named volume of your own model.",
     )
@@ -139,11 +139,12 @@ class DentalConfig(Section):
     @model_validator(mode="before")
     @classmethod
     def _default_materials(cls, given: Any) -> Any:
-        if not isinstance(given, Mapping) or given.get("model") is not None:
+        # With nothing given, `materials` must stay unset, or it would be merged into users' own.
+        if not given or not isinstance(given, Mapping):
             return given
         chosen = given.get("materials") or {}
-        if not isinstance(chosen, Mapping):
-            return given
+        if given.get("model") is not None or not isinstance(chosen, Mapping):
+            return {**given, "materials": chosen}
         try:
             parts = Geometry.model_validate(given.get("geometry") or {}).parts()
         except ValueError:

@@ -30,8 +30,8 @@ class Extrapolation:
     observed: bool
 
 
-def extrapolate(refinements: Floats, frequencies: Floats, highest: float) -> Extrapolation | None:
-    """Fit the power law, with h = 1 / refinement, to meshes from coarse to fine.
+def extrapolate(unknowns: Floats, frequencies: Floats, highest: float) -> Extrapolation | None:
+    """Fit the power law, with h = unknowns^(-1/3), to meshes from coarse to fine.
 
     Theory puts the order between 1, at the tip of a crack, and `highest`, twice the elements'
     degree. None if there are under three meshes, or if the frequencies do not fall steadily.
@@ -39,7 +39,7 @@ def extrapolate(refinements: Floats, frequencies: Floats, highest: float) -> Ext
     if len(frequencies) < 3 or (np.diff(frequencies) >= 0).any():
         return None
     orders = np.linspace(LOWEST_ORDER, highest, 301)
-    sizes = refinements[:, None] ** -orders
+    sizes = (unknowns[:, None] / unknowns[-1]) ** (-orders / 3)
     centred, change = sizes - sizes.mean(axis=0), frequencies - frequencies.mean()
     slopes = change @ centred / (centred**2).sum(axis=0)
     best = int(((change[:, None] - slopes * centred) ** 2).sum(axis=0).argmin())
@@ -56,7 +56,7 @@ def write(rows: Sequence[Mapping[str, float]], config: "Config", folder: Path) -
         key: np.array([row[key] for row in rows]) for key in ("refinement", "unknowns", *ranks)
     }
     frequencies = np.column_stack([columns[rank] for rank in ranks])
-    fits = [extrapolate(columns["refinement"], f, 2 * dental.mesh.order) for f in frequencies.T]
+    fits = [extrapolate(columns["unknowns"], f, 2 * dental.mesh.order) for f in frequencies.T]
     limits = np.array([fit.limit if fit else np.nan for fit in fits])
     best = np.where(np.isnan(limits), frequencies[-1], limits)
     own = int(abs(columns["refinement"] - dental.mesh.refinement).argmin())
@@ -80,6 +80,12 @@ def write(rows: Sequence[Mapping[str, float]], config: "Config", folder: Path) -
             f"No limit is given for {listing(unsteady)}: that takes a steady fall over three"
             " meshes or more. The finest mesh stands in, and the error may be larger than shown."
         )
+    if slow := [f"F{i + 1}" for i, fit in enumerate(fits) if fit and fit.order == LOWEST_ORDER]:
+        page.trust(
+            f"On these meshes the fall of {listing(slow)} is not yet slowing as theory says that it"
+            " will, as happens while a thread's flank is one element wide. The order is taken"
+            " as 1, and the error may be larger than shown."
+        )
     page.section("Frequencies by mesh")
     page.figure(
         "convergence",
@@ -89,7 +95,8 @@ def write(rows: Sequence[Mapping[str, float]], config: "Config", folder: Path) -
     page.table("meshes", columns, "The campaign's mesh is marked.", digits=5, highlight=[own])
     page.section("Extrapolation")
     page.text(
-        "Each frequency is fitted as f = limit + C h^p, where h is the element size."
+        "Each frequency is fitted as f = limit + C h^p, where the mean element size h goes as one"
+        " over the cube root of the unknowns."
         f" A smooth solution gives p = {2 * dental.mesh.order}, and sharp corners as little as 1."
         " Where the best fit lies outside those bounds, p is held at the bound."
     )

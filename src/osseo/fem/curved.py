@@ -26,17 +26,28 @@ def corner_volumes(nodes: Floats) -> Floats:
     return np.linalg.det(nodes[:, 1:4] - nodes[:, :1]) / 6
 
 
-def jacobian_bound(nodes: Floats) -> Floats:
-    """A lower bound on det J over the whole of each 10-node cell, from `nodes` (m, 10, 3).
+def cell_volumes(mesh: Mesh) -> Floats:
+    """The exact volume of each cell, curved or not."""
+    nodes = mesh.points[mesh.cells]
+    return corner_volumes(nodes) if mesh.order == 1 else _coefficients(nodes).mean(axis=1) / 6
 
-    Each column of J is linear, so det J is a cubic. It lies in the hull of its 20 Bernstein
-    coefficients, which are means of triple products of the columns at the corners.
+
+def jacobian_bound(nodes: Floats) -> Floats:
+    """A lower bound on det J over the whole of each 10-node cell, from `nodes` (m, 10, 3)."""
+    return _coefficients(nodes).min(axis=1)
+
+
+def _coefficients(nodes: Floats) -> Floats:
+    """The Bernstein coefficients of det J, (m, 20), in whose hull it lies.
+
+    Each column of J is linear, so det J is a cubic, and its coefficients are means of triple
+    products of the columns at the corners.
     """
     control = nodes.copy()
     control[:, 4:] = 2 * nodes[:, 4:] - nodes[:, EDGES].mean(axis=2)
     a, b, c = (2 * (control[:, _CONTROL[k]] - control[:, _CONTROL[0]]) for k in (1, 2, 3))
     triples = np.cross(a[:, :, None], b[:, None]).reshape(-1, 16, 3) @ c.transpose(0, 2, 1)
-    return (triples.reshape(-1, 64) @ (_SAME_TERM / _SAME_TERM.sum(axis=0))).min(axis=1)
+    return triples.reshape(-1, 64) @ (_SAME_TERM / _SAME_TERM.sum(axis=0))
 
 
 def untangle(mesh: Mesh) -> Mesh:

@@ -49,6 +49,8 @@ def assign_parts(named: NamedMesh, parts: Sequence[str], order: int) -> Mesh:
             cell_part[cells] = index
     if (cell_part < 0).any():
         bare = [name for name, c in named.volumes.items() if len(c) and (cell_part[c] < 0).all()]
+        # gmsh's decks also list each volume by number, which is not the name that users know.
+        bare = [name for name in bare if not re.fullmatch(r"volume\d+", name)] or bare
         if not bare:
             raise InputError(f"{(cell_part < 0).sum()} tetrahedra are in no volume with a material")
         raise InputError(f"no material is given for the volume {quoted(bare)}")

@@ -4,19 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from osseo.fem.curved import corner_volumes
 from osseo.fem.faces import area, face_numbers, flat_triangles, skin
 from osseo.fem.mesh import Floats, Ints, Mesh
-
-
-def cell_volumes(mesh: Mesh) -> Floats:
-    """Each cell's volume, as the eight flat tetrahedra between its nodes if it is curved."""
-    if mesh.order == 1:
-        return corner_volumes(mesh.points[mesh.cells])
-    corners = [(0, 4, 6, 7), (4, 1, 5, 8), (6, 5, 2, 9), (7, 8, 9, 3)]
-    core = [(4, 9, 5, 6), (4, 9, 6, 7), (4, 9, 7, 8), (4, 9, 8, 5)]
-    pieces = mesh.points[mesh.cells[:, corners + core]].reshape(-1, 4, 3)
-    return abs(corner_volumes(pieces)).reshape(-1, 8).sum(axis=1)
 
 
 def welded(mesh: Mesh) -> Mesh:

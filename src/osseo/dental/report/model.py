@@ -9,7 +9,6 @@ from matplotlib.patches import Patch
 
 from osseo.dental.config import DentalConfig
 from osseo.dental.report.body import (
-    cell_volumes,
     frame,
     has_buried_part,
     joints,
@@ -17,6 +16,7 @@ from osseo.dental.report.body import (
     welded,
 )
 from osseo.dental.report.drawing import PART_COLOURS, section_figure
+from osseo.fem.curved import cell_volumes
 from osseo.fem.faces import skin
 from osseo.fem.fields import ModeFields
 from osseo.fem.mesh import Mesh

@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 
 from osseo.dental.config import DentalConfig
 from osseo.dental.geometry import Shape
-from osseo.dental.report.body import cell_volumes, frame, has_buried_part, shown_cells, triangles
+from osseo.dental.report.body import frame, has_buried_part, shown_cells, triangles
+from osseo.fem.curved import cell_volumes
 from osseo.fem.fields import ModeFields
 from osseo.fem.mesh import Floats
 from osseo.labels import number
