@@ -9,9 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from osseo.errors import InputError, SolveError
+from osseo.errors import InputError
+from osseo.fem.anchors import neighbourhoods
 from osseo.fem.full import FullSolution, solve_full
-from osseo.fem.materials import Weights, stiffness_ratios, weigh
+from osseo.fem.materials import Weights
 from osseo.fem.mesh import Floats
 from osseo.fem.physics import Sample
 from osseo.fem.projector import Projector
@@ -21,8 +22,6 @@ MARGIN = 0.2
 """Training aims at this share of the tolerance, so that samples it never saw meet it too."""
 UNREPORTED_ERROR = 0.02
 """The aim for modes just above the reported ones, which lets new modes find their way down."""
-CONTRAST = 30.0
-MOST_ANCHORS = 8
 MOST_ROUNDS = 100
 MOST_VECTORS = 1200
 SAMPLES_PER_ROUND = 16
@@ -48,7 +47,7 @@ def build_basis(
         projections = tuple(projector.projection for projector in projectors)
         return Basis(model.laws, modes, reference.branches, norms, np.array(anchors), projections)
 
-    for sample, pending in _neighbourhoods(nominal, training):
+    for sample, pending in neighbourhoods(model.laws, nominal.weights, training):
         anchor = nominal if sample is None else solve_full(model, sample, modes, reference)
         anchors.append(anchor.weights.stiffness)
         noise = random.standard_normal((3 * len(model.mesh.points), SKETCH))
@@ -69,42 +68,6 @@ def build_basis(
             pending.extend(weights for weights, _ in failing)
         del anchor
     return current()
-
-
-def _neighbourhoods(
-    nominal: FullSolution, training: Sequence[Sample]
-) -> list[tuple[Sample | None, list[Weights]]]:
-    """Anchors, with `None` for the nominal one, each with the samples that are nearest to it.
-
-    The distance between two samples is the condition number of one K in the norm of the other.
-    Each new anchor is the sample that most shortens the distances beyond `CONTRAST`.
-    """
-    laws = nominal.model.laws
-    samples: list[Sample | None] = [None]
-    weights = [nominal.weights]
-    for sample in training:
-        try:
-            weights.append(weigh(laws, sample))
-            samples.append(sample)
-        except SolveError:
-            continue  # The campaign will name such samples among its own.
-    stiffness = np.array([own.stiffness for own in weights])
-
-    def contrasts(index: int) -> Floats:
-        ratios = stiffness_ratios(laws, stiffness[index], stiffness)
-        return ratios.max(axis=1) / ratios.min(axis=1)
-
-    chosen, table = [0], contrasts(0)[None]
-    if table.max() > CONTRAST:
-        table = np.array([contrasts(index) for index in range(len(weights))])
-    while len(chosen) < MOST_ANCHORS and (nearest := table[chosen].min(axis=0)).max() > CONTRAST:
-        excess = np.log(np.maximum(np.minimum(table, nearest) / CONTRAST, 1))
-        chosen.append(int((excess**2).sum(axis=1).argmin()))
-    homes = table[chosen].argmin(axis=0)
-    return [
-        (samples[index], [weights[member] for member in np.flatnonzero(homes == home)])
-        for home, index in enumerate(chosen)
-    ]
 
 
 def _excess(solution: ReducedSolution, index: int, aim: float) -> Floats:

@@ -1,14 +1,18 @@
-"""The result of either solver: frequencies by rank, and along branches that follow mode shapes."""
+"""The result of either solver: frequencies by rank, and along branches that follow mode shapes.
+
+Modes of different symmetry classes cross freely, while those of one class veer apart. So with
+mirrors, a branch is a rank within a class, which is smooth. With none, crossings can only be told
+by shape, and a branch is the mode that correlates best with a reference mode.
+"""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from osseo.fem.mesh import Floats, Ints
 
-EXTRA_CANDIDATES = 1
-"""How many modes of a symmetry class, beyond its number of branches, may continue one of them."""
+EXTRA_CANDIDATES = 2
+"""How many modes beyond the number of branches are compared with the reference shapes."""
 REPEATED = 1e-3
 """Reference frequencies closer than this have shapes that are arbitrary among themselves."""
 
@@ -21,35 +25,34 @@ class Branches:
     classes: Ints
 
     def candidates(self, class_count: int) -> list[int]:
-        """How many of each class's lowest modes are compared with the reference."""
-        counts = np.bincount(self.classes, minlength=class_count)
-        return (counts + EXTRA_CANDIDATES * (counts > 0)).tolist()
+        """How many of each class's lowest modes `follow` needs."""
+        if class_count == 1:
+            return [len(self.classes) + EXTRA_CANDIDATES]
+        return np.bincount(self.classes, minlength=class_count).tolist()
 
-    def follow(self, classes: Ints, correlation: Floats, modes: int) -> Ints:
+    def follow(self, classes: Ints, correlation: Floats | None, modes: int) -> Ints:
         """The mode (b,) that continues each branch, one to one.
 
-        classes: (k,) and correlation: (k, b) are those of a sample's modes, ascending. The best-
-        correlated pairs of each class are matched first. One of the lowest `modes` that resembles
-        no branch takes over the highest, so the branches always hold them all.
+        classes: (k,) of a sample's modes, ascending. correlation: (k, b), if there is one class.
+        One of the lowest `modes` that continues no branch takes over the highest branch, so the
+        branches always hold them all.
         """
         chosen = np.empty(len(self.classes), dtype=np.int64)
-        scores = np.where(classes[:, None] == self.classes, correlation, -1)
-        for _ in chosen:
-            mode, branch = divmod(int(scores.argmax()), len(chosen))
-            chosen[branch] = mode
-            scores[mode], scores[:, branch] = -np.inf, -np.inf
+        if correlation is None:
+            for index in set(self.classes.tolist()):
+                own = self.classes == index
+                chosen[own] = np.flatnonzero(classes == index)[: own.sum()]
+        else:
+            scores = correlation.copy()
+            for _ in chosen:
+                mode, branch = divmod(int(scores.argmax()), len(chosen))
+                chosen[branch] = mode
+                scores[mode], scores[:, branch] = -np.inf, -np.inf
+            apart = np.diff(self.frequencies) > REPEATED * self.frequencies[1:]
+            chosen = chosen[np.lexsort((chosen, np.r_[0, apart.cumsum()]))]
         for mode in sorted(set(range(modes)) - set(chosen.tolist())):
             chosen[chosen.argmax()] = mode
-        for group in self._repeated:
-            chosen[group] = np.sort(chosen[group])
         return chosen
-
-    @cached_property
-    def _repeated(self) -> list[Ints]:
-        order = np.argsort(self.classes, kind="stable")
-        ordered = self.frequencies[order]
-        apart = (np.diff(self.classes[order]) != 0) | (np.diff(ordered) > REPEATED * ordered[1:])
-        return [group for group in np.split(order, 1 + np.flatnonzero(apart)) if len(group) > 1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,16 +8,16 @@ differ only in their constraints, and share every front that those do not reach.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
 
 from osseo.errors import SolveError
-from osseo.fem.dissection import Dissection, Front
+from osseo.fem.dissection import Dissection
 from osseo.fem.mesh import Floats, Ints
 
+STRIP = 64
 SMALLEST_PIVOT = 1e-12
 """Relative to its diagonal entry. Anything smaller is the round-off of a zero."""
 
@@ -63,44 +63,43 @@ def factorise(
     masks = [mask[dissection.order] for mask in free]
     panels: list[list[Floats]] = [[] for _ in masks]
     updates: dict[int, list[Floats]] = {}
+    # One allocation gets large pages, and whatever sharing leaves unused is never touched.
+    room = np.zeros(len(masks) * dissection.factor_entries)
     for index, front in enumerate(dissection.fronts):
         passed = [updates.pop(child) for child, _ in front.children]
+        count, pivots = len(front.nodes), front.stop - front.start
         done: dict[bytes, tuple[Floats, Floats]] = {}
         updates[index] = []
         for which, mask in enumerate(masks):
             key = mask[front.first : front.stop].tobytes()
             if key not in done:
-                matrices = _gather(front, blocks, [update[which] for update in passed])
-                done[key] = _eliminate(*matrices, mask[front.start : front.stop].ravel())
+                panel, room = room[: 9 * count * pivots], room[9 * count * pivots :]
+                panel.reshape(count, 3, -1, 3)[front.rows, :, front.columns] = blocks[front.entries]
+                done[key] = panel.reshape(3 * count, -1), np.zeros((3 * (count - pivots),) * 2)
+                for (_, places), update in zip(front.children, passed, strict=True):
+                    _extend_add(*done[key], places, update[which])
+                _eliminate(*done[key], mask[front.start : front.stop].ravel())
             panels[which].append(done[key][0])
             updates[index].append(done[key][1])
     return [Factor(dissection, own) for own in panels]
 
 
-def _gather(front: Front, blocks: Floats, updates: list[Floats]) -> tuple[Floats, Floats]:
-    """The lower triangle of a front: its pivots' columns, and the rest."""
-    count, pivots = len(front.nodes), front.stop - front.start
-    columns = np.zeros((count, 3, pivots, 3))
-    columns[front.rows, :, front.columns] = blocks[front.entries]
-    panel, rest = columns.reshape(3 * count, -1), np.zeros((3 * (count - pivots),) * 2)
-    for (_, places), update in zip(front.children, updates, strict=True):
-        _extend_add(panel, rest, places, update)
-    return panel, rest
-
-
 def _extend_add(panel: Floats, rest: Floats, places: Ints, update: Floats) -> None:
-    """Add a child's update, one run of consecutive columns at a time."""
+    """Add the lower triangle of a child's update to a front's pivot columns and to the rest."""
     width = panel.shape[1]
     rows = (3 * places[:, None] + np.arange(3)).ravel()
-    rest_rows = rows - width
-    breaks = 3 + 3 * np.flatnonzero((np.diff(places) != 1) | (3 * places[1:] == width))
-    for start, stop in pairwise([0, *breaks.tolist(), len(rows)]):
-        target, index = (panel, rows) if rows[start] < width else (rest, rest_rows)
-        column = index[start]
-        target[index[start:], column : column + stop - start] += update[start:, start:stop]
+    split = int(rows.searchsorted(width))
+    for target, index, values, count in (
+        (panel, rows, update, split),
+        (rest, rows[split:] - width, update[split:, split:], len(rows) - split),
+    ):
+        for start in range(0, len(index) if count else 0, STRIP):
+            strip, reach = slice(start, start + STRIP), min(start + STRIP, count)
+            flat = index[strip, None] * target.shape[1] + index[:reach]
+            np.add.at(target.ravel(), flat.ravel(), values[strip, :reach].ravel())
 
 
-def _eliminate(panel: Floats, rest: Floats, free: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+def _eliminate(panel: Floats, rest: Floats, free: NDArray[np.bool_]) -> None:
     """Turn a front, in place, into its panel and its Schur complement.
 
     LAPACK sees these row-major lower triangles as column-major upper ones.
@@ -119,4 +118,3 @@ def _eliminate(panel: Floats, rest: Floats, free: NDArray[np.bool_]) -> tuple[Fl
         blas.dtrmm(1.0, top, below, trans_a=True, overwrite_b=True)
         blas.dsyrk(-1.0, below, beta=1.0, c=rest.T, trans=True, overwrite_c=True)
         blas.dtrmm(-1.0, top, below, overwrite_b=True)
-    return panel, rest

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from osseo.fem.mesh import Ints, Mesh
 
-LEAF_NODES = 80
+LEAF_NODES = 45
 MIRROR_HEIGHT = 2
 """Nodes on mirror planes wait until this level, so that all symmetry classes share those below."""
 
@@ -45,6 +45,11 @@ class Dissection:
     order: Ints
     fronts: tuple[Front, ...]
 
+    @property
+    def factor_entries(self) -> int:
+        """How many numbers one factor stores."""
+        return sum(9 * len(front.nodes) * (front.stop - front.start) for front in self.fronts)
+
 
 def node_pieces(mesh: Mesh) -> Ints:
     """The first and last leaf (n, 2) among the cells of each node."""
@@ -60,7 +65,7 @@ def node_pieces(mesh: Mesh) -> Ints:
             (np.ones(pairs.size), (pairs.ravel(), pairs[::-1].ravel())), shape=(len(leaf),) * 2
         )
         adjacency = pymetis.CSRAdjacency(graph.indptr, graph.indices)
-        options = pymetis.Options(seed=1, ufactor=100)
+        options = pymetis.Options(seed=1, ufactor=200, ncuts=3)
         leaf[:] = pymetis.part_graph(2**depth, adjacency, recursive=True, options=options)[1]
     low, high = np.full(len(mesh.points), 2**depth - 1), np.zeros(len(mesh.points), dtype=np.int64)
     np.minimum.at(low, mesh.cells.ravel(), leaf.repeat(mesh.cells.shape[1]))

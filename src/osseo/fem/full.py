@@ -53,6 +53,8 @@ def solve_full(
 
     With no reference, these modes and a few spare ones become the reference.
     """
+    if reference:
+        reference.check(model)
     weights = weigh(model.laws, sample)
     stiffness, mass = model.stiffness(weights.stiffness), model.mass(weights.mass)
     shift = 0.0
@@ -61,23 +63,20 @@ def solve_full(
         shift = -0.1 * stiffness.diagonal().sum() / mass.diagonal().sum() / mass.shape[0] ** (2 / 3)
         stiffness.data -= shift * mass.data[:, None, None] * np.eye(3)
     factors = factorise(model.dissection, stiffness.data, [own.free for own in model.classes])
-    runs = [Lanczos(own, partial(each_direction, mass), stiffness.shape[0]) for own in factors]
-    count = modes if reference else modes + 2 + modes // 4
+    count = modes if reference else modes + 1 + modes // 5
+    width = 4 if modes < 2 * len(factors) else 8
+    inertia = partial(each_direction, mass)
+    runs = [Lanczos(own, inertia, stiffness.shape[0], width) for own in factors]
     at_least = reference.branches.candidates(len(runs)) if reference else [0] * len(runs)
     counts = converge(runs, count, at_least)
     seeds = [run.shapes(own + 3) for run, own in zip(runs, counts, strict=True)]
     found = _collect(runs, counts, seeds, shift)
     frequencies = hertz(found.eigenvalues)
-    if len(frequencies) < (len(reference.branches.classes) if reference else modes):
-        raise SolveError(f"the mesh is too coarse for {modes} modes: it has {len(frequencies)}")
+    if len(frequencies) < modes or np.less(counts, at_least).any():
+        raise SolveError(f"the mesh is too coarse for {modes} modes and their spare ones")
 
     if reference:
-        probes, norms = reference.probes(model)
-        overlaps = [
-            part.restrict(found.shapes).T @ own
-            for part, own in zip(model.parts, probes, strict=True)
-        ]
-        correlation = correlate(np.array(overlaps), norms, weights.mass)
+        correlation = _correlation(model, weights, found, reference) if len(runs) == 1 else None
         chosen = reference.branches.follow(found.classes, correlation, modes)
     else:
         reference = make_reference(model, Branches(frequencies, found.classes), found.shapes)
@@ -95,6 +94,14 @@ def _collect(runs: list[Lanczos], counts: list[int], seeds: list[Floats], shift:
     order = np.argsort(eigenvalues, kind="stable")
     classes = np.repeat(np.arange(len(runs)), counts)
     return Modes(eigenvalues[order], classes[order], errors[order], shapes.take(order, axis=1))
+
+
+def _correlation(model: Model, weights: Weights, modes: Modes, reference: Reference) -> Floats:
+    probes, norms = reference.probes(model)
+    overlaps = [
+        part.restrict(modes.shapes).T @ own for part, own in zip(model.parts, probes, strict=True)
+    ]
+    return correlate(np.array(overlaps), norms, weights.mass)
 
 
 def _loss_factors(model: Model, weights: Weights, modes: Modes, shift: float) -> Floats | None:

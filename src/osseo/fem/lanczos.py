@@ -13,12 +13,11 @@ from osseo.fem.cholesky import Factor
 from osseo.fem.mesh import Floats
 from osseo.fem.subspace import Subspace
 
-BLOCK = 4
-RESIDUAL = 1e-5
+RESIDUAL = 5e-5
 """Relative. An eigenvalue's error is about its square."""
 NEIGHBOUR_RESIDUAL = 0.03
 """For the first mode that is not wanted, which shows that none was skipped."""
-CLUSTER = 1e-4
+CLUSTER = 1e-3
 MOST_STEPS = 400
 
 
@@ -28,9 +27,11 @@ class Lanczos:
     `inverses` are its Ritz values 1 / (lambda - shift), descending; `residuals` are relative.
     """
 
-    def __init__(self, factor: Factor, mass: Callable[[Floats], Floats], size: int) -> None:
+    def __init__(
+        self, factor: Factor, mass: Callable[[Floats], Floats], size: int, width: int
+    ) -> None:
         self.factor, self.mass, self.size = factor, mass, size
-        self._start(BLOCK)
+        self._start(width)
 
     def _start(self, width: int) -> None:
         self.width = width

@@ -98,11 +98,10 @@ def solve_weights(basis: Basis, weights: Weights) -> ReducedSolution:
         min(max(int((own.eigenvalues <= cutoff).sum()), least), len(own.eigenvalues))
         for own, least in zip(pairs, at_least, strict=True)
     ]
-    eigenvalues, overlaps, losses, errors, floors = [], [], [], [], []
+    eigenvalues, losses, errors, floors = [], [], [], []
     for projection, own, count in zip(basis.projections, pairs, counts, strict=True):
         vectors = own.vectors[:, :count]
         eigenvalues.append(own.eigenvalues[:count])
-        overlaps.append((vectors * np.sqrt(eigenvalues[-1])).T @ projection.overlaps)
         errors.append(own.errors(count))
         floors.append(hertz(own.eigenvalues[: count + 1]) / (1 + errors[-1]))
         if weights.loss is not None:
@@ -115,13 +114,18 @@ def solve_weights(basis: Basis, weights: Weights) -> ReducedSolution:
     frequencies = hertz(np.concatenate(eigenvalues)[order])
     classes = np.repeat(np.arange(len(counts)), counts)[order]
     places = np.concatenate([np.arange(count) for count in counts])[order]
-    correlation = correlate(np.concatenate(overlaps, axis=1)[:, order], basis.norms, weights.mass)
+    correlation = None
+    if len(pairs) == 1:
+        shapes = pairs[0].vectors[:, : counts[0]] * np.sqrt(eigenvalues[0])
+        correlation = correlate(shapes.T @ basis.projections[0].overlaps, basis.norms, weights.mass)
     chosen = basis.branches.follow(classes, correlation, basis.modes)
     reported = [places[chosen[classes[chosen] == index]] for index in range(len(counts))]
     # A mode that is not reported counts too, if its error bar reaches among the lowest.
     by_rank = frequencies[: basis.modes] / np.sort(np.concatenate(floors))[: basis.modes] - 1
     by_branch = [own[used] for own, used in zip(errors, reported, strict=True)]
     error = float(np.concatenate([by_rank, *by_branch]).max())
+    if any(len(own) == count for own, count in zip(errors, counts, strict=True)):
+        error = 1.0  # A class with no spare vector cannot show that it lacks no mode.
     loss = np.concatenate(losses)[order] if losses else None
     result = Result.of(frequencies, chosen, basis.modes, loss, error, "reduced")
     return ReducedSolution(result, pairs, errors, reported)

@@ -21,15 +21,16 @@ class Reference:
     places: dict[str, Floats]
     shapes: dict[str, Floats]
 
+    def check(self, model: Model) -> None:
+        """Refuse a model whose modes cannot be compared with these."""
+        if model.mesh.mirrors != self.mirrors or set(model.mesh.parts) != set(self.places):
+            raise SolveError("this geometry has other parts or mirrors than the mid-range one")
+
     def probes(self, model: Model) -> tuple[list[Floats], Floats]:
         """M_p Phi, (3 k, branches), and diag(Phi' M_p Phi), (parts, branches), on a model's parts.
 
         On another mesh, each node takes the shape at the nearest place of the same part.
         """
-        if model.mesh.mirrors != self.mirrors or set(model.mesh.parts) != set(self.places):
-            raise SolveError(
-                "this geometry has other parts or mirror planes than the mid-range one"
-            )
         probes, norms = [], []
         for name, part in zip(model.mesh.parts, model.parts, strict=True):
             places, shapes = _places(model, part), self.shapes[name]
