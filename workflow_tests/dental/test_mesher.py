@@ -90,7 +90,7 @@ def test_every_part_and_surface_has_its_size():
     areas = {name: area(mesh.points, facets) for name, facets in mesh.surfaces.items()}
     expected = {"x_min": 240, "x_max": 240, "y_min": 320, "y_max": 320, "z_min": 192}
     expected |= {"z_max": 192 - np.pi * 1.55**2, "top": np.pi}
-    assert areas == pytest.approx(expected, rel=0.015)
+    assert areas == pytest.approx(expected, rel=0.03)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from osseo.fem.faces import area, face_numbers, flat_triangles, skin
-from osseo.fem.mesh import Floats, Ints, Mesh
+from osseo.fem.mesh import Ints, Mesh
 
 
 def welded(mesh: Mesh) -> Mesh:
@@ -43,12 +43,6 @@ def has_buried_part(mesh: Mesh) -> bool:
         > 0.45 * area(mesh.points, skin(mesh, mesh.cell_part == index))
         for index, part in enumerate(mesh.parts)
     )
-
-
-def frame(mesh: Mesh) -> Floats:
-    """Points that frame the whole body, with room beneath it for the x, y, z arrows."""
-    drop = 0.07 * np.linalg.norm(np.ptp(mesh.points, axis=0))
-    return np.vstack([mesh.points, mesh.points - (0, 0, drop)])
 
 
 def triangles(mesh: Mesh, chosen: np.ndarray) -> Ints:

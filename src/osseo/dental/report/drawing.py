@@ -38,7 +38,7 @@ def section_figure(shape: Shape, helical: bool) -> Figure:
 
 def _draw_parts(ax: Axes, shape: Shape, helical: bool) -> None:
     def fill(part: str, corners: list[Point]) -> None:
-        ax.add_patch(Polygon(corners, fc=PART_COLOURS[part], ec=INK, lw=0.5, label=part.title()))
+        ax.add_patch(Polygon(corners, fc=PART_COLOURS[part], ec=INK, lw=0.5, label=part))
 
     def box(part: str, width: float, bottom: float, top: float) -> None:
         x = width / 2
@@ -71,12 +71,12 @@ def _dimension_body(ax: Axes, shape: Shape) -> None:
     for name, bottom, top in stack:
         _height(ax, name, core, side + gap, bottom, top)
     _height(ax, "Embedded", -core, -side - gap, shape.apex, 0)
-    _height(ax, "Below", -side, -side - gap, floor, shape.apex)
+    _height(ax, "Block", -side, -side - 5.5 * gap, floor, 0)
     tip = shape.implant_top + shape.peg_length_mm
     _height(ax, "Peg", -shape.peg_diameter_mm / 2, -widest - gap, shape.implant_top, tip)
     wall = shape.cortical_thickness_mm
     _height(ax, "Cortical", side - wall, side + gap, floor, floor + wall)
-    size = f"Block {2 * side:.4g} wide, {shape.block_depth_mm:.4g} deep, {-floor:.4g} high"
+    size = f"Block {2 * side:.4g} (and {shape.block_depth_mm:.4g} along y)"
     _width(ax, size, -side, side, floor, floor - gap)
     _width(ax, f"\N{DIAMETER SIGN}{2 * core:.3g}", -core, core, shape.apex, shape.apex - gap / 2)
     if crown or shape.peg_length_mm:
@@ -84,7 +84,7 @@ def _dimension_body(ax: Axes, shape: Shape) -> None:
         _width(ax, f"\N{DIAMETER SIGN}{2 * half:.3g}", -half, half, shape.top, shape.top + gap / 2)
     if crest := shape.crest_thickness_mm:
         _note(ax, f"Crest {crest:.3g}", (-(side + core) / 2, -crest / 2), (-side - gap, gap))
-    ax.set_xlim(-side - 6 * gap, side + 6 * gap)
+    ax.set_xlim(-side - 9 * gap, side + 6 * gap)
     ax.set_ylim(floor - 2.2 * gap, shape.top + 1.8 * gap)
 
 

@@ -9,7 +9,6 @@ from matplotlib.patches import Patch
 
 from osseo.dental.config import DentalConfig
 from osseo.dental.report.body import (
-    frame,
     has_buried_part,
     joints,
     shown_cells,
@@ -26,6 +25,14 @@ from osseo.report.page import Page
 from osseo.report.surface import project
 
 MOST_LEGEND_ENTRIES = 12
+FACE_NAMES = {
+    "x_min": "its \N{MINUS SIGN}x face",
+    "x_max": "its +x face",
+    "y_min": "its \N{MINUS SIGN}y face",
+    "y_max": "its +y face",
+    "z_min": "its floor",
+    "z_max": "its top",
+}
 
 
 def model_section(page: Page, config: DentalConfig, fields: ModeFields) -> None:
@@ -46,7 +53,7 @@ def model_section(page: Page, config: DentalConfig, fields: ModeFields) -> None:
         page.text(
             f"The implant has {thread}, and {number(shape.embedded_length_mm, 3)} mm of it lies in"
             " the bone. Its axis is z, and the top of the bone is z = 0. The block is clamped at"
-            f" {listing(geometry.fixed_faces)}."
+            f" {listing(FACE_NAMES[face] for face in geometry.fixed_faces)}."
         )
         varying = any(value.varies for value in config.dimensions().values())
         page.figure(
@@ -103,8 +110,7 @@ def _mesh_figure(fields: ModeFields, cut: bool) -> Figure:
     figure, axes = panels(len(views), height=4.4)
     for ax, (title, chosen, azimuth) in zip(axes, views, strict=True):
         facets = skin(mesh, chosen)[:, :3]
-        extent = None if title == "Implant" else frame(mesh)
-        view = project(mesh.points, facets, azimuth, 20, pixels=720, extent=extent)
+        view = project(mesh.points, facets, azimuth, 20, pixels=720)
         view.draw(ax, colours=colours[fields.node_part[facets[:, 0]]], edges=True)
         ax.set_title(title)
         if title != "Implant":

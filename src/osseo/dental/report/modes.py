@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from osseo.dental.config import DentalConfig
 from osseo.dental.geometry import Shape
-from osseo.dental.report.body import frame, has_buried_part, shown_cells, triangles
+from osseo.dental.report.body import has_buried_part, shown_cells, triangles
 from osseo.fem.curved import cell_volumes
 from osseo.fem.fields import ModeFields
 from osseo.fem.mesh import Floats
@@ -108,9 +108,7 @@ def _grid(rows: int, fields: ModeFields, points: Floats) -> tuple[Figure, np.nda
 
 def _shape_figure(fields: ModeFields, cut: bool) -> Figure:
     mesh = fields.mesh
-    view = project(
-        mesh.points, triangles(mesh, shown_cells(mesh, cut)), pixels=330, extent=frame(mesh)
-    )
+    view = project(mesh.points, triangles(mesh, shown_cells(mesh, cut)), pixels=330)
     figure, grid = _grid(4, fields, mesh.points)
     for row, name in enumerate(["Along x", "Along y", "Along z", "Magnitude"]):
         for ax, shape in zip(grid[row], fields.shapes, strict=False):
@@ -118,7 +116,9 @@ def _shape_figure(fields: ModeFields, cut: bool) -> Figure:
                 scale = view.draw(ax, shape[:, row], cmap=DIVERGING, limits=(-1, 1))
             else:
                 scale = view.draw(ax, np.linalg.norm(shape, axis=1), limits=(0, 1))
-        figure.colorbar(scale, ax=list(grid[row]), label=name, shrink=0.8, aspect=14)
+        figure.colorbar(
+            scale, ax=list(grid[row]), label=f"{name}\n(share of peak)", shrink=0.8, aspect=14
+        )
     view.draw_triad(grid[-1, 0])
     return figure
 
@@ -144,7 +144,9 @@ def _stress_figure(fields: ModeFields, chosen: np.ndarray, peaks: np.ndarray) ->
         below.plot(*view.locate(moved[peak]), "o", mec="white", mew=2.6, **ring)
         below.plot(*view.locate(moved[peak]), "o", mec=INK, mew=1.1, **ring)
     for row, scale, name in zip(grid, scales, ["Displacement", "von Mises stress"], strict=True):
-        figure.colorbar(scale, ax=list(row), label=name, shrink=0.8, aspect=14)
+        figure.colorbar(
+            scale, ax=list(row), label=f"{name}\n(share of peak)", shrink=0.8, aspect=14
+        )
     return figure
 
 
