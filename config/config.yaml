@@ -29,7 +29,7 @@ dental:
     block_height_mm: 26
     cortical_thickness_mm: 3.1
     cortical_crest: false # true also covers the top of the bone
-    fixed_faces: [x_min, x_max, z_min]
+    fixed_faces: [x_max, x_min, z_min]
   mesh:
     order: 2 # 2: curved 10-node tetrahedra. 1: 4-node ones, which are several per cent too stiff.
     refinement: 1.0 # 1.5 about doubles the unknowns

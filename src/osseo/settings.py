@@ -12,6 +12,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    ValidationInfo,
     WrapValidator,
     model_serializer,
     model_validator,
@@ -236,9 +237,10 @@ def quantity(lowest: float, highest: float, hint: str = "") -> Limits:
     return Limits(lowest, highest, hint)
 
 
-def _existing_file(path: Path) -> Path:
+def _existing_file(path: Path, info: ValidationInfo) -> Path:
+    """In the context "stored", the config is a finished run's, whose files may have moved."""
     path = path.expanduser()
-    if not path.is_file():
+    if info.context != "stored" and not path.is_file():
         raise ValueError(f"there is no file '{path}' (paths start from the working directory)")
     return path
 

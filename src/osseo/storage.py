@@ -77,14 +77,16 @@ def save_arrays(
 
 def load_arrays(path: Path | str) -> tuple[dict[str, "NDArray[Any]"], dict[str, Any]]:
     """Read what `save_arrays` wrote. The archive's CRCs catch altered bytes."""
-    import zipfile
-
     import numpy as np
 
     with Path(path).open("rb") as file:
         try:
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                if archive.zip is None or archive.zip.testzip():
+                    raise DamagedFileError(path)
                 arrays = {name: archive[name] for name in archive.files}
             return arrays, json.loads(arrays.pop("__meta__").tobytes())
-        except (zipfile.BadZipFile, ValueError, KeyError, EOFError, NotImplementedError) as error:
+        except MemoryError:
+            raise
+        except Exception as error:  # A damaged archive raises many kinds, by where it was hit.
             raise DamagedFileError(path) from error

@@ -64,9 +64,7 @@ def test_rows_that_miss_the_tolerance_are_solved_in_full(finished, original):
 def test_truncated_files_are_made_again(finished, original):
     for path in finished.results.glob("store/**/*.*"):
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    run = finished.run("dental", "hip", succeeds=False)
-    assert all("Run the same command again" in fault for fault in run.faults)
-    finished.run("dental", "hip")
+    assert "is damaged, and is being made again" in finished.run("dental", "hip").text
     finished.assert_same(original, "dental", "hip")
 
 

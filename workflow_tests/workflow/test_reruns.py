@@ -108,14 +108,14 @@ def test_edit_to_an_imported_solver_module_is_seen(finished, original):
 
 def test_edit_to_a_table_of_samples_solves_the_edited_row(finished):
     table = finished.folder / "samples.csv"
-    table.write_text("Sample;Cancellous modulus (GPa)\nsoft;0,9\nhard;1,4\n")
+    table.write_text("Sample;Cancellous modulus (GPa)\nsoft;0,9\nusual;1,2\nhard;1,4\n")
     finished.change(dental={"sampling": {"table": "samples.csv"}})
     finished.run("dental")
-    table.write_text(table.read_text().replace("1,4", "1,3"))
+    table.write_text(table.read_text().replace("1,2", "1,3"))
     assert finished.run("dental").solved("dental solve") == 1
     rows = finished.table("dental")
-    assert list(rows["sample"]) == ["soft", "hard"]
-    assert list(rows["cancellous_modulus_gpa"]) == [0.9, 1.3]
+    assert list(rows["sample"]) == ["soft", "usual", "hard"]
+    assert list(rows["cancellous_modulus_gpa"]) == [0.9, 1.3, 1.4]
     assert set(rows["implant_modulus_gpa"]) == {150}
 
 

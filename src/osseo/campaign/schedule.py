@@ -80,6 +80,18 @@ def mark_due(store: Store, entries: Mapping[str, Entry]) -> None:
         if not entry["publishes"] or (is_current(store, receipt, entry) and marker.exists()):
             continue
         write_text(marker, os.urandom(8).hex())
+        _drop_damaged(store, entries, entry["needs"])
         for path in (store.results / name for name in (receipt, *entry["publishes"])):
             if path.exists() and path.stat().st_mtime >= marker.stat().st_mtime:
                 os.utime(path, (0, marker.stat().st_mtime - 2))  # Clocks differ across a cluster.
+
+
+def _drop_damaged(store: Store, entries: Mapping[str, Entry], receipts: Sequence[str]) -> None:
+    """Remove the damaged receipts that a due job would read, so that their jobs run again."""
+    for receipt in (name for name in receipts if not entries[name]["publishes"]):
+        try:
+            load_record(store.results / receipt)
+        except FileNotFoundError:
+            pass
+        except DamagedFileError:
+            (store.results / receipt).unlink()

@@ -9,9 +9,10 @@ from osseo.campaign import tasks
 from osseo.campaign.design import rows
 from osseo.campaign.tasks import Model, Row, Sample, Task
 from osseo.dental.config import DentalConfig
+from osseo.dental.measurements import read_measurements
 from osseo.dental.models import Models, keyed
 from osseo.dental.samples import samples
-from osseo.dental.sweeps import sweep_samples
+from osseo.dental.sweeps import is_idle, sweep_samples
 from osseo.fem.limits import oversize
 from osseo.report.config import ReportConfig
 from osseo.storage import file_digest
@@ -26,6 +27,8 @@ REFINEMENTS = (0.65, 1.0, 1.5, 2.25)
 
 def plan(config: DentalConfig, report: ReportConfig) -> list[Task]:
     names, design = samples(config)
+    if config.measurements:  # A fault in it should stop the run before any job.
+        read_measurements(config.measurements, config, design)
     planner = _Planner(Models(config, design))
     models, mid = planner.models, planner.models.mid
     whole = {"dental": config.model_dump(mode="json")}
@@ -53,7 +56,7 @@ def plan(config: DentalConfig, report: ReportConfig) -> list[Task]:
         + ["response.parquet"] * bool(config.response_surface),
         may_publish=["response.parquet"],
     )
-    varies = any(values.min() < values.max() for values in design.values())
+    varies = any(v.min() < v.max() for name, v in design.items() if not is_idle(name))
     files = {str(path): file_digest(path) for path in (config.measurements,) if path}
     fit = tasks.fit_task(STUDY, gather, whole, len(names), varies, files)
     page = whole | {"report": report.model_dump(mode="json")}
