@@ -11,7 +11,7 @@ from scipy.optimize import brentq
 from osseo.errors import InputError
 from osseo.fem.assembly import assemble
 from osseo.fem.curved import corner_volumes
-from osseo.fem.faces import area
+from osseo.fem.faces import area, skin
 from osseo.fem.full import solve_full
 from osseo.fem.meshing import running_gmsh
 from osseo.fem.own_model import import_model
@@ -177,6 +177,12 @@ def test_a_faulty_model_is_named(tmp_path, suffix, written, changes, message):
 def test_what_cannot_be_used_is_refused(tmp_path, name, written, changes, message):
     with pytest.raises(InputError, match=message):
         load(write_bar(tmp_path / name, **written), **changes)
+
+
+@pytest.mark.parametrize("gap", [1e-5, -1e-6])
+def test_solids_a_rounding_error_apart_are_joined(tmp_path, gap):
+    mesh = load(write_bar(tmp_path / "bar.step", gap=gap))
+    assert area(mesh.points, skin(mesh)) == pytest.approx(1000, rel=1e-5)
 
 
 def test_a_step_file_in_metres_is_converted(tmp_path):

@@ -123,6 +123,9 @@ def _bond(parts: Sequence[str]) -> tuple[Groups, Groups]:
     faces = [face for face in gmsh.model.getEntities(2) if gmsh.model.getEntityName(*face)]
     entities = solids + faces
     labels = [_labels(*entity) for entity in entities]
+    # Faces that touch in a CAD program are often a rounding error apart once exported.
+    extent = np.ptp(np.reshape(gmsh.model.getBoundingBox(-1, -1), (2, 3)), axis=0).max()
+    set_options({"Geometry.ToleranceBoolean": 1e-6 * extent})
     pieces = gmsh.model.occ.fragment(solids, faces)[1] or [[entity] for entity in entities]
     gmsh.model.occ.synchronize()
     known = {loose(part) for part in parts}

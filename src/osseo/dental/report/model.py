@@ -145,6 +145,6 @@ def _part_tables(page: Page, config: DentalConfig, mesh: Mesh) -> None:
                 "joined_to": [b for _, b in areas],
                 "area_mm2": list(areas.values()),
             },
-            "Where parts are joined. A pair that is missing here has a gap, however small.",
+            "Where parts are joined. A pair that is missing here has a gap between its parts.",
             digits=3,
         )
