@@ -101,6 +101,18 @@ def test_noise_is_not_taken_for_signal():
     assert 0.9 <= coverage(model, new, smooth(new) + rng.normal(0, 0.1, 2000)) <= 0.99
 
 
+@pytest.mark.parametrize(("inputs", "wavenumber"), [(1, 120), (6, 25)])
+def test_a_short_wave_is_not_taken_for_noise(inputs, wavenumber):
+    x, new = uniform(200, inputs), uniform(300, inputs, seed=1)
+    y, expected = (np.sin(wavenumber * u[:, 0]) + 2 * u[:, -1] for u in (x, new))
+    assert np.std(Kriging().fit(x, y).predict(new) - expected) < 0.01
+
+
+def test_a_few_rows_of_a_rough_function_are_still_interpolated():
+    x, y = sample("Ishigami", 40, seed=0)
+    np.testing.assert_allclose(Kriging().fit(x, y).predict(x), y, atol=1e-6)
+
+
 def test_a_known_scatter_is_in_the_interval():
     x = uniform(200)
     y = smooth(x) + np.random.default_rng(1).normal(0, 0.02, 200)

@@ -4,7 +4,8 @@ from scipy.optimize import minimize
 from scipy.stats import multivariate_normal
 
 from osseo.surrogates.kernels import KERNELS
-from osseo.surrogates.likelihood import Likelihood, Observations, maximise
+from osseo.surrogates.likelihood import Likelihood, Observations
+from osseo.surrogates.newton import maximise
 
 POINT = np.log([0.7, 0.2, 0.01, 1.5])
 
@@ -43,4 +44,4 @@ def test_the_climb_ends_where_scipy_does(kernel, noise):
     data, low, high = observations(kernel, noise), np.full(4, -15.0), np.full(4, 6.0)
     value = Likelihood(data).move_to
     best = minimize(value, POINT, bounds=list(zip(low, high, strict=True)))
-    assert value(maximise(data, [POINT], low, high)) < best.fun + 0.2
+    assert value(maximise(data, [POINT], low, high)[1]) < best.fun + 0.2

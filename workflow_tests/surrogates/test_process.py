@@ -35,7 +35,7 @@ def test_deviations_survive_a_nearly_singular_matrix():
 
 
 def test_one_observation_with_no_trend_fades_with_distance():
-    process, far = through([0], nugget=0, trend="zero"), X[:1] + [0.1, 0]
+    process, far = through([0], nugget=0, trend="zero"), np.add(X[:1], [0.1, 0])
     assert process.predict(far) == pytest.approx(Y[0] * np.exp(-0.3))
     assert process.predict_std(far) ** 2 == pytest.approx(2 * (1 - np.exp(-0.6)))
 

@@ -45,15 +45,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    config = _read_config(args.config) if args.config else SurrogateConfig()
+    config = _read_config(args.config)
     if config.validation == "groups" and not args.group:
         raise InputError("validation: groups needs --group")
     table = read_table(args.table)
     table.require([*args.target, *(args.features or []), *(args.branches or [])])
     targets, branches = _spelt(table, args.target), _spelt(table, args.branches or [])
     group = table.find(args.group) if args.group else None
+    notes: list[str] = []
     if args.features:
-        features, notes = _spelt(table, args.features), []
+        features = _spelt(table, args.features)
     else:
         features, notes = _default_features(table, [*targets, *branches], group)
     columns: dict[str, Any] = {n: table.numbers(n) for n in [*features, *targets, *branches]}
@@ -92,9 +93,9 @@ def run(args: argparse.Namespace) -> None:
     print(f"\nModels: {args.out / 'models'}\nReport: {args.out / 'report.html'}")
 
 
-def _read_config(path: Path) -> SurrogateConfig:
+def _read_config(path: Path | None) -> SurrogateConfig:
     try:
-        return SurrogateConfig.model_validate(read_yaml(path))
+        return SurrogateConfig.model_validate(read_yaml(path) if path else {})
     except ValidationError as error:
         raise InputError("\n".join(f"{path}: {line}" for line in fault_lines(error))) from None
 

@@ -70,8 +70,8 @@ class SvrConfig(Section):
 class SurrogateConfig(Section):
     """Surrogates and their validation."""
 
-    kriging: KrigingConfig = Field(KrigingConfig(), description="The Kriging model.")
-    svr: SvrConfig = Field(SvrConfig(), description="The PCA-SVR model.")
+    kriging: KrigingConfig = Field(default_factory=KrigingConfig, description="The Kriging model.")
+    svr: SvrConfig = Field(default_factory=SvrConfig, description="The PCA-SVR model.")
     logarithms: Literal["auto", "always", "never"] = Field(
         "auto",
         description="Fit the logarithms of columns that are positive throughout. "

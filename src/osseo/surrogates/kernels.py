@@ -10,6 +10,7 @@ from osseo.errors import InputError
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 KERNELS = ("gaussian", "exponential", "matern52")
 TRENDS = ("constant", "linear", "quadratic")
@@ -27,7 +28,7 @@ def standardisation(x: Array) -> tuple[Array, Array]:
     return centre, np.where(varies, spread * size, 1.0)
 
 
-def varying(x: Array) -> NDArray[np.bool_]:
+def varying(x: Array) -> Mask:
     """Which columns differ along the rows by more than rounding."""
     return np.ptp(x, axis=0) > 1e-14 * np.abs(x).max(axis=0)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from osseo.errors import InputError
+from osseo.surrogates.estimation import estimate
 from osseo.surrogates.kernels import (
     Array,
     Indices,
@@ -13,14 +14,13 @@ from osseo.surrogates.kernels import (
     trend_basis,
     varying,
 )
-from osseo.surrogates.likelihood import NUGGET, VARIANCE, Observations, maximise
-from osseo.surrogates.process import Z95, Process, least_nugget
+from osseo.surrogates.likelihood import NUGGET, VARIANCE, Observations
+from osseo.surrogates.process import Z95, Process
 
 MAX_ROWS = 8000
-THETA_RANGE = (1e-10, 1e4)
-LARGEST_NUGGET = 1e3
-LIFT = 2e-3
 COVERAGE = 0.96
+# On a grid, left-out rows can be predicted exactly though the gaps between levels cannot.
+LEAST_INFLATION = 0.5
 
 
 def fit_process(
@@ -63,7 +63,7 @@ def fit_process(
     data = Observations(
         z[:, active], (y - y_centre) / y_scale, trend_basis(z, terms), known, kernel
     )
-    best = np.exp(_estimate(data, None if theta is None else theta[active], nugget))
+    best = np.exp(estimate(data, None if theta is None else theta[active], nugget))
     fitted = np.zeros(len(active))
     fitted[active] = best[:NUGGET] if theta is None else theta[active]
     process = Process.through(
@@ -92,36 +92,6 @@ def distinct_rows(x: Array, y: Array, noise: Array | None) -> tuple[Indices, Ind
     return np.unique(first[copy_of.ravel()], return_inverse=True)
 
 
-def _estimate(data: Observations, theta: Array | None, nugget: float | None) -> Array:
-    """The most likely point, found on ever larger subsets so that few steps cost n^3."""
-    rows, inputs = data.z.shape
-    low = np.log([*[THETA_RANGE[0]] * inputs, least_nugget(rows), 1e-12])
-    high = np.log([*[THETA_RANGE[1]] * inputs, LARGEST_NUGGET, 1e30])
-    if theta is not None:
-        low[:NUGGET] = high[:NUGGET] = np.log(np.maximum(theta, 1e-100))
-    if nugget is not None:
-        low[NUGGET] = high[NUGGET] = np.log(max(nugget, least_nugget(rows)))
-    sizes = [rows]
-    while theta is None and sizes[0] // 3 >= max(60, 5 * inputs, 3 * data.basis.shape[1]):
-        sizes.insert(0, sizes[0] // 3)
-    order = np.random.default_rng(0).permutation(rows)
-    guesses = [np.log([*[t / max(inputs, 1)] * inputs, 1e-3, 1.0]) for t in (0.3, 3.0, 30.0)]
-    starts = guesses
-    for size in sizes:
-        part = order[:size]
-        subset = Observations(
-            data.z[part], data.y[part], data.basis[part], data.noise[part], data.kernel
-        )
-        point = maximise(subset, starts, low, high)
-        # More rows reveal effects that fewer could not, so weak inputs get a fresh chance.
-        lifted = point.copy()
-        lifted[:NUGGET] = np.maximum(
-            point[:NUGGET], point[:NUGGET].max(initial=-np.inf) + np.log(LIFT)
-        )
-        starts = [lifted, *guesses[1:]] if point[NUGGET] > np.log(0.01) else [lifted]
-    return point
-
-
 def _calibrated(process: Process, groups: Indices | None) -> Process:
     """Scale the deviations so that 1.96 of them cover the errors of left-out rows.
 
@@ -140,4 +110,5 @@ def _calibrated(process: Process, groups: Indices | None) -> Process:
         # Rows that their own group predicts far better than the others do count as one.
         independence = np.median(process.leave_one_out()[1] / std)
         evidence = len(np.unique(groups)) * (1 - independence) + rows * independence
-    return replace(process, inflation=float(covering / Z95 * (1 + 2.5 * parameters / evidence)))
+    inflation = covering / Z95 * (1 + 2.5 * parameters / evidence)
+    return replace(process, inflation=max(float(inflation), LEAST_INFLATION))

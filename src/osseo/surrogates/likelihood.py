@@ -1,4 +1,4 @@
-"""Maximum likelihood for Kriging, by Newton steps on the average information matrix.
+"""Kriging's likelihood, with its analytic gradient.
 
 The covariance is variance * C, with C = R(theta) + nugget I + diag(noise) / variance.
 A point in parameter space is the logarithm of [theta_1, ..., theta_d, nugget, variance].
@@ -9,13 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from osseo.surrogates.kernels import Array, Correlation
+from osseo.surrogates.kernels import Array, Correlation, Indices
 
 NUGGET, VARIANCE = -2, -1
-LONGEST_STEP = 2.0
-DAMPING = 0.3
-MOST_STEPS = 40
-MOST_RETRIES = 4
 
 
 @dataclass(frozen=True)
@@ -27,6 +23,12 @@ class Observations:
     basis: Array
     noise: Array
     kernel: str
+
+    def part(self, rows: Indices) -> "Observations":
+        """Some of the rows."""
+        return Observations(
+            self.z[rows], self.y[rows], self.basis[rows], self.noise[rows], self.kernel
+        )
 
 
 class Likelihood:
@@ -58,7 +60,7 @@ class Likelihood:
         whitened = self._whiten(np.column_stack([data.basis, data.y]))
         self.span = np.linalg.qr(whitened[:, :-1])[0]
         self.residual = self._detrend(whitened[:, -1])
-        misfit, rows = self.residual @ self.residual, len(data.y)
+        misfit, rows = float(self.residual @ self.residual), len(data.y)
         if self.profiled:
             self.point[VARIANCE] = np.log(max(misfit / rows, 1e-30))
         spread = rows * self.point[VARIANCE] + misfit / np.exp(self.point[VARIANCE])
@@ -92,99 +94,3 @@ class Likelihood:
 
     def _detrend(self, whitened: Array) -> Array:
         return whitened - self.span @ (self.span.T @ whitened)
-
-
-def maximise(data: Observations, starts: list[Array], low: Array, high: Array) -> Array:
-    """Climb from the best of `starts`, within bounds, until a step promises next to nothing.
-
-    The information costs O(n^2 d) beside the gradient's O(n^3), and with it a climb takes
-    about half of a quasi-Newton method's factorisations.
-    """
-    likelihood, tolerance = Likelihood(data), max(0.02, len(data.y) / 1000)
-    if len(starts) > 1:
-        starts = [min(starts, key=lambda start: likelihood.move_to(np.clip(start, low, high)))]
-    start, low, high = np.clip(starts[0], low, high), low.copy(), high.copy()
-    while np.isinf(value := likelihood.move_to(start)):
-        low[NUGGET] = start[NUGGET] = start[NUGGET] + np.log(10)
-        high[NUGGET] = max(high[NUGGET], low[NUGGET])
-    if likelihood.profiled:
-        low[VARIANCE], high[VARIANCE] = -np.inf, np.inf
-
-    point, reach, last = likelihood.point, LONGEST_STEP, None
-    for _ in range(MOST_STEPS):
-        gradient, information = likelihood.derivatives()
-        if last is not None:
-            information = _softened(information, point - last[0], gradient - last[1])
-        last = point, gradient
-        for _ in range(MOST_RETRIES):
-            move, promised, length = _propose(
-                gradient, information, low - point, high - point, reach
-            )
-            if promised < tolerance:
-                return point
-            trial = likelihood.move_to(np.clip(point + move, low, high))
-            if value - trial < 0.25 * promised:
-                reach = 0.4 * min(reach, length + 1e-3)
-            elif value - trial > 0.6 * promised:
-                reach = min(2 * reach, LONGEST_STEP)
-            if trial < value:
-                point, value = likelihood.point, trial
-                break
-        else:
-            break  # Rounding in the likelihood now outweighs what is left to gain.
-    return point
-
-
-def _propose(
-    gradient: Array, information: Array, below: Array, above: Array, reach: float
-) -> tuple[Array, float, float]:
-    """A move within `reach`, the gain that it promises, and how much of a reach it takes."""
-    # C is nearly linear in a parameter too small to matter yet, where the slope against its
-    # logarithm vanishes. Such a one may grow by a standard error, so that it is never stuck.
-    rise = np.clip((information.diagonal() + 1e-30) ** -0.5, 1, 1e9)
-    rise[gradient >= 0] = 1.0
-    fall = np.ones(len(gradient))
-    fall[NUGGET] = 2.0  # For noiseless data it has ten decades to fall.
-    if np.isinf(below[VARIANCE]):
-        rise[VARIANCE] = fall[VARIANCE] = 1e9
-    stride = np.where(gradient < 0, rise, fall)
-    bounds = np.maximum(below, -reach * fall), np.minimum(np.expm1(above), reach * rise)
-    step = _bounded_step(gradient, information, *bounds, DAMPING / (reach * stride) ** 2)
-    growth = np.log1p(np.abs(step) * (1 - 1 / rise)) + step / rise
-    promised = -step @ (gradient + 0.5 * information @ step)
-    return np.where(step > 0, growth, step), promised, np.abs(step / stride).max()
-
-
-def _softened(information: Array, move: Array, change: Array) -> Array:
-    """Match the curvature along the last `move` to the `change` in the gradient over it.
-
-    A smooth simulator is no sample of the process, and the information then overstates the
-    curvature along one ridge, which plain steps would creep along.
-    """
-    push = information @ move
-    expected = move @ push
-    if expected <= 0:
-        return information
-    share = np.clip(move @ change / expected, 0.25, 1.0)
-    return information - (1 - share) * np.outer(push, push) / expected
-
-
-def _bounded_step(
-    gradient: Array, information: Array, below: Array, above: Array, damping: Array
-) -> Array:
-    """A damped Newton step, in which each parameter that meets its bound is held there."""
-    hessian = information + np.diag(damping + 1e-12 * information.diagonal())
-    step = np.zeros(len(gradient))
-    free = np.where(gradient > 0, below < 0, above > 0) | ((below < 0) & (above > 0))
-    while free.any():
-        target = step.copy()
-        pull = gradient + hessian @ np.where(free, 0.0, step)
-        target[free] = -np.linalg.solve(hessian[free][:, free], pull[free])
-        allowed = np.clip(target, below, above)
-        blocked = np.flatnonzero(allowed != target)
-        if not len(blocked):
-            return target
-        shares = (allowed - step)[blocked] / (target - step)[blocked]
-        step = np.clip(step + shares.min() * (target - step), below, above)
-        free[blocked[shares.argmin()]] = False
-    return step

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any, Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from osseo.errors import DamagedFileError, InputError
 from osseo.labels import split_unit
 from osseo.storage import load_arrays, save_arrays
-from osseo.surrogates.kernels import Array
+from osseo.surrogates.kernels import Array, Mask
 from osseo.surrogates.machine import Machine
 from osseo.surrogates.process import Process
 from osseo.surrogates.space import Space
@@ -68,11 +67,11 @@ class Surrogate:
         names = [*self.features, *self.constants, *self.targets]
         return {name: split_unit(name)[1] for name in names}
 
-    def outside_columns(self, rows: Any) -> dict[str, NDArray[np.bool_]]:
+    def outside_columns(self, rows: Any) -> dict[str, Mask]:
         """For each column, which rows lie outside its training range."""
         return self.space.outside(rows)
 
-    def outside(self, rows: Any) -> NDArray[np.bool_]:
+    def outside(self, rows: Any) -> Mask:
         """Which rows lie outside the training range of any column."""
         return np.any(list(self.outside_columns(rows).values()), axis=0)
 
@@ -109,7 +108,7 @@ class Surrogate:
             mean[:, self.space.outputs.index(name)] += correction.predict(x)
         return (mean, self._deviations(x, np.ones(mean.shape, dtype=bool))) if return_std else mean
 
-    def _deviations(self, x: Array, needed: NDArray[np.bool_]) -> Array:
+    def _deviations(self, x: Array, needed: Mask) -> Array:
         std = np.zeros(needed.shape)
         for k, (name, process) in enumerate(zip(self.space.outputs, self.regressors, strict=True)):
             if not isinstance(process, Process):

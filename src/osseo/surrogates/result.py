@@ -51,9 +51,9 @@ FACTS = ("rows", "features", "targets", "group", "reason", "notes", "schemes")
 def frame(parts: list[dict[str, Any]], columns: Mapping[str, type]) -> pd.DataFrame:
     """Stack `parts`, each a mapping of columns in which a lone value fills its column."""
     spread = [np.broadcast_arrays(*(np.atleast_1d(part[c]) for c in columns)) for part in parts]
-    stacked = [np.concatenate(pieces) for pieces in zip(*spread, strict=True)] or [[]] * len(
-        columns
-    )
+    stacked = [np.concatenate(pieces) for pieces in zip(*spread, strict=True)] or [
+        np.empty(0)
+    ] * len(columns)
     return pd.DataFrame(dict(zip(columns, stacked, strict=True))).astype(columns)
 
 
@@ -98,7 +98,8 @@ class Comparison:
         arrays, facts = load_arrays(folder / SUMMARY)
         facts["models"] = {kind: load_model(_model_path(folder, kind)) for kind in facts["models"]}
         frames = {name: pd.read_parquet(folder / path) for name, path in FRAMES.items()}
-        return cls(**facts | arrays | frames)
+        facts |= arrays | frames
+        return cls(**facts)
 
 
 def _model_path(folder: Path, kind: str) -> Path:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from osseo.errors import InputError
-from osseo.surrogates.kernels import Array
+from osseo.surrogates.kernels import Array, Indices, Mask
 
 # A value that a spreadsheet rounded, or a unit conversion nudged, is still within its range.
 RANGE_SLACK = 1e-9
@@ -97,11 +96,11 @@ class Space:
         sorted_std = None if std is None else np.take_along_axis(std, order, axis=1)
         return np.take_along_axis(mean, order, axis=1), sorted_std
 
-    def order(self, branches: Array) -> NDArray[np.intp]:
+    def order(self, branches: Array) -> Indices:
         """Which branch gives each target, (rows, targets)."""
         return branches.argsort(axis=1, kind="stable")[:, : len(self.targets)]
 
-    def outside(self, rows: Any) -> dict[str, NDArray[np.bool_]]:
+    def outside(self, rows: Any) -> dict[str, Mask]:
         """For each feature, and each constant that is given: which rows leave its range."""
         rows = self.named(rows)
         given = {name: (value, value) for name, value in self.constants.items() if name in rows}

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from osseo.surrogates.admm import solve_dual
 from osseo.surrogates.config import SvrConfig
-from osseo.surrogates.kernels import LEAST_EXPONENT, Array, Indices, standardisation, varying
+from osseo.surrogates.kernels import LEAST_EXPONENT, Array, Indices, Mask, standardisation, varying
 from osseo.surrogates.machine import Machine
 from osseo.surrogates.splits import inner_folds, subset
 
@@ -95,7 +95,7 @@ def fit_machines(
         weights, bias = _solve(kernel, y[:, outputs], penalty, epsilon, config, final=True)
         for k, output in enumerate(outputs):
             settings = float(bias[k, 0]), float(gamma), float(penalty[k]), float(epsilon[k])
-            machines[output] = Machine(components.centre, axes, scores, weights[k], *settings)
+            machines[int(output)] = Machine(components.centre, axes, scores, weights[k], *settings)
     return SvrFit(tuple(machines[k] for k in range(y.shape[1])), components, search)
 
 
@@ -133,7 +133,7 @@ def _solve(
     return weights * scale[:, None], bias * scale[:, None] + centre[:, None]
 
 
-def _squared_errors(x: Array, y: Array, test: Array, counts: list[int], config: SvrConfig) -> Array:
+def _squared_errors(x: Array, y: Array, test: Mask, counts: list[int], config: SvrConfig) -> Array:
     """Summed over the `test` rows, (outputs, points), with scaling and PCA from the others."""
     components = Components.of(x[~test], config.scale_inputs)
     known, unknown = components.scores(x[~test]), components.scores(x[test])

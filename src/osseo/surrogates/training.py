@@ -155,7 +155,7 @@ class Training:
 
 def _logarithms(x: Array, y: Array, config: SurrogateConfig) -> tuple[list[bool], list[bool]]:
     """Which inputs and which outputs to replace by their logarithms."""
-    positive_x, positive_y = (x > 0).all(axis=0), (y > 0).all(axis=0)
+    positive_x, positive_y = x.min(axis=0) > 0, y.min(axis=0) > 0
     inputs = outputs = config.logarithms == "always"
     if config.logarithms == "auto" and len(x) > x.shape[1] + 3:
         rows = subset(x, 1000, config.seed)
@@ -166,9 +166,9 @@ def _logarithms(x: Array, y: Array, config: SurrogateConfig) -> tuple[list[bool]
             encoded = np.log(x, out=x.copy(), where=positive_x & inputs)
             plain, logged = np.hsplit(baselines.surface_left_out(encoded, both), 2)
             np.exp(np.minimum(logged, 250), out=logged, where=positive_y)
-            for outputs, predicted in enumerate([plain, logged]):
+            for outputs, predicted in ((False, plain), (True, logged)):
                 relative = np.clip((predicted - y) / standardisation(y)[1], -1e6, 1e6)
-                errors[inputs, bool(outputs)] = np.sqrt((relative**2).mean(axis=0)).mean() + 1e-9
+                errors[inputs, outputs] = np.sqrt((relative**2).mean(axis=0)).mean() + 1e-9
         errors[False, False] *= LOGARITHM_GAIN
         inputs, outputs = min(errors, key=errors.__getitem__)
-    return (positive_x & inputs).tolist(), (positive_y & outputs).tolist()
+    return [inputs and bool(p) for p in positive_x], [outputs and bool(p) for p in positive_y]
