@@ -178,6 +178,19 @@ def test_workbook_error_cell_is_not_taken_for_an_empty_one(tmp_path):
         table.numbers("x", default=0)
 
 
+def test_merged_cell_stands_for_each_of_its_rows(tmp_path):
+    rows = [["size", "coverage_deg"], ["S", 172], ["M", None], ["L", None]]
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", Data=rows))
+    book.active.merge_cells("B2:B3")
+    book.save(tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx").numbers("coverage_deg", 180).tolist() == [172, 172, 180]
+
+
+def test_formula_without_a_result_is_not_taken_for_an_empty_cell(tmp_path):
+    with pytest.raises(InputError, match="cell B2: the formula was never calculated"):
+        read_table(workbook(tmp_path / "a.xlsx", Data=[["x", "y"], [1, "=A2*2"]]))
+
+
 def test_parquet(tmp_path):
     frame = pd.DataFrame(
         {

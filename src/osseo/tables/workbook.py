@@ -1,6 +1,8 @@
 """Spreadsheet workbooks: xlsx and the other formats that calamine reads."""
 
+import re
 import zipfile
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,11 @@ from osseo.errors import InputError
 from osseo.tables.arrow import from_numpy, from_strings
 from osseo.tables.grid import HEAD_ROWS, Grid, check_size, find_header, is_number, no_header
 
+# A formula with no stored result. One whose result is empty text has t="str".
+UNCALCULATED = re.compile(
+    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
+
 
 def read_workbook(path: Path) -> Grid:
     """The first visible sheet with a table of numbers, which passes over a sheet of notes."""
@@ -20,23 +27,37 @@ def read_workbook(path: Path) -> Grid:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 check_size(f"{path}, unpacked,", bytes=sum(m.file_size for m in archive.filelist))
+                _refuse_uncalculated(path, archive)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             return _choose_sheet(path, book)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path} is not a readable workbook: {error}") from None
+
+
+def _refuse_uncalculated(path: Path, archive: zipfile.ZipFile) -> None:
+    """Scripts write formulas without results, which would read as empty cells."""
+    for name in archive.namelist():
+        xml = archive.read(name) if name.startswith("xl/worksheets/") else b""
+        if b"</f>" in xml and (cell := UNCALCULATED.search(xml)):
+            raise InputError(
+                f"{path}, cell {cell[1].decode()}: the formula was never calculated; "
+                "open the file in a spreadsheet program and save it"
+            )
 
 
 def _choose_sheet(path: Path, book: CalamineWorkbook) -> Grid:
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    knows_merges = path.suffix.lower() != ".ods"
     without_numbers = None
     for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
         source = f"{path}, sheet {name}" if len(names) > 1 else str(path)
         check_size(source, columns=sheet.width, cells=sheet.height * sheet.width)
         cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         head = [[_as_text(cell) for cell in row] for row in cells[:HEAD_ROWS]]
         if (top := find_header(head)) is None:
             continue
+        _fill_merged(cells, top, sheet.merged_cell_ranges if knows_merges else [])
         columns = [_column(column) for column in zip(*cells[top + 1 :], strict=True)]
         grid = Grid(source, head[top], columns, np.arange(top + 2, len(cells) + 1))
         if any(is_number(cell) for row in head[top + 1 :] for cell in row):
@@ -45,6 +66,14 @@ def _choose_sheet(path: Path, book: CalamineWorkbook) -> Grid:
     if without_numbers is None:
         raise no_header(path)
     return without_numbers
+
+
+def _fill_merged(cells: list[list[Any]], top: int, ranges: Sequence[Any]) -> None:
+    """A cell merged down several rows is stored in the first alone, and stands for them all."""
+    for (first, column), (last, _) in ranges:
+        if top < first < len(cells) and column < len(cells[first]):
+            for row in cells[first + 1 : last + 1]:
+                row[column] = cells[first][column]
 
 
 def _column(cells: Sequence[Any]) -> pa.Array:
