@@ -46,9 +46,9 @@ def page(tmp_path, cases, open_page):
 
 
 def shows(page, colour):
-    """Whether the centre has this colour, shading aside."""
+    """Whether the centre has this colour, lighting aside."""
     centre = np.array(page.evaluate(LOOK)["centre"])
-    return np.allclose(centre / centre.max(), colour / colour.max(), atol=0.03)
+    return np.corrcoef(centre, colour)[0, 1] > 0.999
 
 
 def test_parts_and_the_cut_uncover_what_is_inside(page):

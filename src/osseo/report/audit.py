@@ -57,9 +57,10 @@ def _verdict(audit: pd.DataFrame, key: str, share: np.ndarray) -> str:
     )
     if share.max() > 1:
         return f"The audit of {count} {rows} failed: the two solvers differ by {sizes}."
+    largest = audit["relative_difference"].abs().max() == abs(worst["relative_difference"])
+    lead = "the largest relative difference" if largest else "the difference nearest its limit"
     return (
-        f"The full solver repeated {count} {rows} and agreed with the fast one: the relative "
-        f"difference nearest to its limit was {sizes}."
+        f"The full solver repeated {count} {rows} and agreed with the fast one: {lead} was {sizes}."
     )
 
 

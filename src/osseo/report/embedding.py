@@ -4,7 +4,6 @@ import base64
 import io
 import re
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from PIL import Image
 
@@ -27,8 +26,11 @@ def embed(figures: Sequence[str]) -> list[str]:
 
 
 def _address(svg: str) -> str:
-    compact = re.sub(r"\s*\n\s*", " ", svg[svg.index("<svg") :])
-    return "data:image/svg+xml," + quote(compact, safe=" /:=;,+()<>'")
+    text = svg[svg.index("<svg") :].replace("\n", " ")
+    # Browsers take the other characters as they are, and `urllib.parse.quote` is slow on megabytes.
+    for character in '%#&"':
+        text = text.replace(character, f"%{ord(character):X}")
+    return f"data:image/svg+xml,{text}"
 
 
 def _as_webp(png: re.Match[str]) -> str:

@@ -55,6 +55,7 @@ STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.5,
     "lines.markersize": 4,
     "legend.frameon": False,
+    "legend.markerscale": 1.3,
     "legend.fontsize": 8.5,
     "image.cmap": SEQUENTIAL,
     "image.composite_image": False,

@@ -173,7 +173,9 @@ def _add_scores(page: Page, result: Comparison, best: str) -> None:
             "Scores by target, in each target's unit, the best model first.",
             headers=headers,
             digits=digits,
-            rows=min(page.config.table_rows, max(len(result.targets), 12)),
+            rows=min(
+                page.config.table_rows, len(result.targets) * max(12 // len(result.targets), 1)
+            ),
         )
 
 

@@ -5,6 +5,7 @@
 const NO_VALUE = 255;
 const LIGHT = [-0.35, 0.45, 0.82];
 const AMBIENT = 0.55;
+const SHEEN = 45; // Added to lit faces, since shading alone shows no shape in dark colours.
 
 // The directions right, up and towards the viewer. Angles are in degrees, and z is up.
 function cameraAxes(azimuth, elevation) {
@@ -34,6 +35,7 @@ function drawTriangles(image, depths, triangles, screen, levels, palette, kept) 
     const facing = (nx * LIGHT[0] - ny * LIGHT[1] + area * LIGHT[2]) * Math.sign(area);
     const light = Math.max(facing / Math.sqrt(nx * nx + ny * ny + area * area), 0);
     const shade = AMBIENT + (1 - AMBIENT) * light;
+    const sheen = SHEEN * light ** 8;
     const blank = Math.max(levels[a], levels[b], levels[c]) === NO_VALUE;
 
     const left = Math.max(Math.ceil(x0 + Math.min(0, x1, x2)), 0);
@@ -49,9 +51,9 @@ function drawTriangles(image, depths, triangles, screen, levels, palette, kept) 
         if (depth <= depths[pixel] || w * kept[a] + u * kept[b] + v * kept[c] < 0) continue;
         depths[pixel] = depth;
         const level = blank ? NO_VALUE : (w * levels[a] + u * levels[b] + v * levels[c] + 0.5) | 0;
-        data[4 * pixel] = palette[3 * level] * shade;
-        data[4 * pixel + 1] = palette[3 * level + 1] * shade;
-        data[4 * pixel + 2] = palette[3 * level + 2] * shade;
+        data[4 * pixel] = palette[3 * level] * shade + sheen;
+        data[4 * pixel + 1] = palette[3 * level + 1] * shade + sheen;
+        data[4 * pixel + 2] = palette[3 * level + 2] * shade + sheen;
       }
     }
   }
