@@ -9,7 +9,7 @@ import pandas as pd
 
 from osseo.dental.config import DentalConfig
 from osseo.dental.correction import correct
-from osseo.dental.findings import REMESH, Findings, numbered
+from osseo.dental.findings import REMESH, Findings, numbered, reachable
 from osseo.dental.measurements import read_measurements
 from osseo.dental.prior import Floats, Prior
 from osseo.dental.sweeps import SEPARATOR, covered_ranges, is_idle, levels
@@ -31,7 +31,8 @@ def analyse(config: DentalConfig, folder: Path) -> None:
     if sweeps.empty:
         sweeps = table.iloc[:0].assign(sweep="")
     targets = numbered(table, "f")
-    branches = reachable_branches(table, targets)
+    tracked = numbered(table, "branch")
+    branches = [tracked[k] for k in reachable(table[tracked].to_numpy(), len(targets))]
     remeshes = sweeps[sweeps["sweep"] == REMESH]
     noise = np.log(remeshes[branches + targets]).std().dropna()
     features = [name for name in config.quantities() if name in table and not is_idle(name)]
@@ -63,17 +64,6 @@ def analyse(config: DentalConfig, folder: Path) -> None:
         raise InputError(f"dental.measurements: there is no surrogate to correct. {why}")
     result.save(folder, stamp)
     findings.save(folder, stamp)
-
-
-def reachable_branches(table: pd.DataFrame, targets: list[str]) -> list[str]:
-    """The branches that come near enough to the reported modes to be one of them somewhere.
-
-    A spare branch is dropped if its closest approach, less half the range of its distance, still
-    leaves it above them. Fitting it would cost time and could change no prediction.
-    """
-    branches = numbered(table, "branch")
-    above = np.log(table[branches].div(table[targets[-1]], axis=0))
-    return [name for name in branches if 1.5 * above[name].min() - 0.5 * above[name].max() <= 0]
 
 
 def _sensitivity(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from osseo.parquet import write_parquet
@@ -40,6 +41,16 @@ class Findings:
 def numbered(columns: Iterable[str], stem: str, suffix: str = "hz") -> list[str]:
     """The columns such as `f1_hz`, `f2_hz`, in the order that they stand."""
     return [name for name in columns if re.fullmatch(rf"{stem}\d+_{suffix}", name)]
+
+
+def reachable(branches: np.ndarray, modes: int) -> np.ndarray:
+    """The columns of `branches` (rows, branches; Hz) that may be among the lowest `modes`.
+
+    A spare branch is dropped if its closest approach, less half the range of its distance, still
+    leaves it above them. Fitting or predicting it would only cost time.
+    """
+    above = np.log(branches / np.sort(branches, axis=1)[:, [modes - 1]])
+    return np.flatnonzero(above.min(axis=0) <= 0.5 * np.ptp(above, axis=0))
 
 
 def _path(folder: Path, topic: str) -> Path:

@@ -6,9 +6,17 @@ from matplotlib.figure import Figure
 
 from osseo.dental.config import DentalConfig
 from osseo.dental.findings import Findings, numbered
-from osseo.dental.report.style import MARKERS, in_words, mode_line, mode_name, percent, scale_axis
+from osseo.dental.report.style import (
+    MARKERS,
+    brief,
+    in_words,
+    mode_line,
+    mode_name,
+    percent,
+    scale_axis,
+)
 from osseo.dental.sweeps import SEPARATOR, is_healing
-from osseo.labels import label, number, split_unit
+from osseo.labels import label, split_unit
 from osseo.report.figures import INK, SEQUENTIAL, legend, panels
 from osseo.report.page import Page
 
@@ -39,8 +47,6 @@ def surface_section(page: Page, sweeps: pd.DataFrame) -> None:
         grid = rows[rows["source"] == "surrogate"].pivot(index="y", columns="x", values="f1_hz")
         solved = rows[rows["source"] == "fe"]
         ax.contourf(grid.columns, grid.index, grid, 24, **colours)
-        lines = ax.contour(grid.columns, grid.index, grid, 5, colors="white", linewidths=0.5)
-        lines.set_alpha(0.7)
         dots = ax.scatter(solved["x"], solved["y"], 45, solved["f1_hz"], zorder=3, **colours)
         dots.set(edgecolor=INK, linewidth=0.9, clip_on=False, in_layout=False)
         across, up = str(sweep).split(SEPARATOR)
@@ -68,7 +74,7 @@ def _healing(page: Page, curves: pd.DataFrame) -> str:
     healing = all(map(is_healing, curves["sweep"].unique()))
     page.section("Healing curves" if healing else "Frequency curves")
     page.text(
-        "Bone, and its hold on the implant, stiffen as they heal." * healing,
+        "Healing stiffens the bone and its hold on the implant." * healing,
         "Each curve raises one input through its range, with the others at mid-range, and gives "
         "the frequency as a share of its final value.",
         _agreement(curves),
@@ -87,7 +93,7 @@ def _healing(page: Page, curves: pd.DataFrame) -> str:
     page.table("healing", pd.DataFrame(columns), caption, digits=3)
     strongest = starts.loc[(starts["f1_hz"] - 100).abs().idxmax()]
     name, change = strongest["sweep"], 100 / strongest["f1_hz"] - 1
-    span = f"{number(strongest['x'], 3)} to {number(ends[name], 3)} {split_unit(name)[1]}"
+    span = f"{brief(strongest['x'])} to {brief(ends[name])} {split_unit(name)[1]}"
     verb = "raises" if change > 0 else "lowers"
     return f"Taking {in_words(name)} from {span.strip()} {verb} it by {percent(abs(change))}."
 

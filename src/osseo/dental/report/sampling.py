@@ -51,13 +51,16 @@ def sampling_section(page: Page, config: DentalConfig, table: pd.DataFrame) -> N
         "The inputs of the campaign.",
         rows=max(page.config.table_rows, 24),
     )
+    if fixed := {name: q.mid for name, q in config.dimensions().items() if name not in inputs}:
+        columns = {"dimension": [label(name) for name in fixed], "value": list(fixed.values())}
+        page.table("dimensions", columns, "The dimensions that every sample shares.", rows=24)
     if not varying:
         return
     some = f" The record shows {len(thin(len(table))):,} of them." * (
         len(thin(len(table))) < len(table)
     )
     caption = f"The record and histogram of {in_words(varying[0])} over the samples.{some}"
-    page.figure("sample_record", _record(inputs[varying[0]]), caption)
+    page.figure("sample_record", _record(inputs[varying[0]], *ends.loc[varying[0]]), caption)
     if sampling.method == "lhs" and not sampling.table:
         page.figure(
             "latin_hypercube",
@@ -68,13 +71,13 @@ def sampling_section(page: Page, config: DentalConfig, table: pd.DataFrame) -> N
         )
 
 
-def _record(values: pd.Series) -> Figure:
+def _record(values: pd.Series, low: float, high: float) -> Figure:
     figure, (record, counts) = panels(2, height=2.4, sharey=True, width_ratios=[3, 1])
     shown = thin(len(values))
     record.plot(shown + 1, values.iloc[shown], "o", markersize=2.5, markeredgewidth=0)
     record.set_xlabel("Sample")
     scale_axis(record, "y", str(values.name), values)
-    edges = levels(values.min(), values.max(), BINS + 1)
+    edges = levels(low, high, BINS + 1)
     counts.stairs(np.histogram(values, edges)[0], edges, orientation="horizontal", fill=True)
     counts.set_xlabel("Samples in each bin")
     return figure

@@ -39,8 +39,8 @@ def sensitivity_section(page: Page, indices: pd.DataFrame) -> str:
     if len(inputs) == 1:
         return f"Its only varying input is the {in_words(inputs[0])}."
     first = indices[(indices["index"] == kind) & (indices["target"] == indices["target"].iloc[0])]
-    leading = first.nlargest(3, "value")
-    leading = leading[leading["value"] >= min(0.05, leading["value"].max())]
+    leading = first.nlargest(4, "value")
+    leading = leading[leading["value"] >= min(0.1, leading["value"].max())]
     causes = listing(f"{in_words(r.input)} ({percent(r.value)})" for r in leading.itertuples())
 
     page.section("What drives the frequencies")

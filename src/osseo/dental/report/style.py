@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from osseo.dental.sweeps import spans_decades
-from osseo.labels import label, split_unit
+from osseo.labels import label, number, split_unit
 
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 MARKERS = "osD^v"
@@ -28,6 +28,12 @@ def in_words(column: str) -> str:
     name = split_unit(column)[0]
     keeps_case = column[:1].isupper() or name.startswith("Poisson")
     return name if keeps_case else name[:1].lower() + name[1:]
+
+
+def brief(value: float) -> str:
+    """A number to three digits, with no trailing zeros."""
+    text = number(value, 3)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
 def percent(share: float) -> str:

@@ -1,0 +1,67 @@
+"""`osseo calibrate`: bone properties from measured frequencies."""
+
+import argparse
+from pathlib import Path
+
+from osseo.errors import InputError
+
+LARGEST_MODEL_ERROR = 50
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("measurements", type=Path, help="a table: f1_hz, ..., uncertainty_hz, and day or date")
+    add("--results", type=Path, default="results", metavar="DIR", help="a finished dental run")
+    add("--out", type=Path, required=True, metavar="DIR", help="where the page and tables go")
+    add(
+        "--parameters",
+        nargs="+",
+        metavar="INPUT",
+        help="what to infer (default: cancellous modulus and interface stiffness, if they vary)",
+    )
+    add(
+        "--changing",
+        nargs="*",
+        metavar="INPUT",
+        help="what may change between visits (default: bone moduli and level, the interface, and "
+        "parameters that are not the implant's)",
+    )
+    add(
+        "--model-error",
+        type=float,
+        default=0.0,
+        metavar="PERCENT",
+        help="standard deviation of the FE model's own error in each mode (default: 0)",
+    )
+    add("--seed", type=int, default=0, help="seed of the sampler")
+
+
+def run(args: argparse.Namespace) -> None:
+    if not 0 <= args.model_error <= LARGEST_MODEL_ERROR:
+        raise InputError(f"--model-error is a percentage from 0 to {LARGEST_MODEL_ERROR}")
+    if args.seed < 0:
+        raise InputError("--seed cannot be negative")
+    if (args.out / "metrics.parquet").exists():
+        raise InputError(f"--out: {args.out} holds another report; name a folder of its own")
+    if args.out.exists() and not args.out.is_dir():
+        raise InputError(f"--out: {args.out} is a file, not a folder")
+    # Imported here so that --help, and a slip in an option, answer at once.
+    from osseo.dental.calibration import Campaign, calibrate
+
+    found = calibrate(
+        Campaign.load(args.results),
+        args.measurements,
+        args.parameters,
+        args.changing,
+        args.model_error / 100,
+        args.seed,
+    )
+    from osseo.dental.report.diagnosis import write
+
+    options = {
+        "measurements": str(args.measurements),
+        "parameters": found.parameters,
+        "model_error_percent": args.model_error,
+        "seed": args.seed,
+    }
+    print(*write(found, args.out, options), f"Report: {args.out / 'report.html'}", sep="\n")
