@@ -52,7 +52,7 @@ def shows(page, colour):
 
 
 def test_parts_and_the_cut_uncover_what_is_inside(page):
-    assert page.inner_text(".scale").split() == ["Pressure", "(MPa)", "2", "4", "6", "8"]
+    assert page.inner_text(".scale").split() == ["Pressure", "(MPa)", "2", "4", "6", "9"]
     assert page.locator(".parts label").all_inner_texts() == ["Shell", INNER]
     assert shows(page, PURPLE)
     page.get_by_label("Shell").uncheck()

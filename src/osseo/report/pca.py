@@ -45,7 +45,7 @@ def pca_section(page: Page, result: Comparison, table: pd.DataFrame) -> None:
             "pca_variance",
             {
                 "component": np.arange(1, len(shares) + 1),
-                "variance_percent": shares.round(6),
+                "variance_percent": shares,
                 "cumulative_percent": total,
             },
             "Explained variance.",

@@ -74,8 +74,11 @@ def pack(cases: Sequence[Case]) -> dict[str, Any]:
 
 
 def _ticks(low: float, high: float) -> list[float]:
+    """Round values, and the top of the scale, which is the peak that a reader looks for."""
     ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
-    return [float(f"{tick:.10g}") for tick in ticks if low <= float(f"{tick:.10g}") <= high]
+    inside = [float(f"{tick:.10g}") for tick in ticks if 0 <= (tick - low) / (high - low) < 0.85]
+    digits = 3 + int(np.log10(max(abs(high) / (high - low), 1)))
+    return [*inside, float(f"{high:.{digits}g}")]
 
 
 def _encode(array: ArrayLike, dtype: str) -> dict[str, str]:

@@ -51,9 +51,10 @@ function drawTriangles(image, depths, triangles, screen, levels, palette, kept) 
         if (depth <= depths[pixel] || w * kept[a] + u * kept[b] + v * kept[c] < 0) continue;
         depths[pixel] = depth;
         const level = blank ? NO_VALUE : (w * levels[a] + u * levels[b] + v * levels[c] + 0.5) | 0;
-        data[4 * pixel] = palette[3 * level] * shade + sheen;
-        data[4 * pixel + 1] = palette[3 * level + 1] * shade + sheen;
-        data[4 * pixel + 2] = palette[3 * level + 2] * shade + sheen;
+        const lift = sheen * (1 - palette[3 * level + 1] / 255);
+        data[4 * pixel] = palette[3 * level] * shade + lift;
+        data[4 * pixel + 1] = palette[3 * level + 1] * shade + lift;
+        data[4 * pixel + 2] = palette[3 * level + 2] * shade + lift;
       }
     }
   }
