@@ -1,4 +1,4 @@
-"""Whole campaigns through the workflow, Snakemake included, beside one peer solve times the rows."""
+"""Whole campaigns, Snakemake included, beside one solve by a peer times the number of rows."""
 
 import json
 import sys
@@ -107,7 +107,7 @@ def _whole() -> Iterator[Row]:
     with project({}) as folder:
         two = workflow(folder, cores=2)
         peer = "6 CalculiX modal solves", 6 * modal_peers("{}")["CalculiX"]
-        walls = f"wall {one.wall:.1f} s on one core, {two.wall:.1f} s on two ({one.wall / two.wall:.2f}x)"
+        walls = f"wall {one.wall:.1f} s on one core, {two.wall:.1f} s on two"
         yield Row("default run with reports", "workflow", "both studies", one, *peer, walls)
         yield _nothing_to_do(folder)
         visits = ROOT / "config" / "examples" / "synthetic_visits.csv"

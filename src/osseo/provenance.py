@@ -16,7 +16,7 @@ LIBRARIES = [
     "scipy",
     "scikit-fem",
     "gmsh",
-    "cvxopt",
+    "pymetis",
     "scikit-learn",
     "pandas",
     "pyarrow",

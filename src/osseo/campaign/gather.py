@@ -54,6 +54,16 @@ def gather(job: Job) -> dict[str, Any]:
     return {"solved": solved, "failed": len(harvest.failed)}
 
 
+def complete_run_record(job: Job) -> None:
+    """Add to run.json the timings and meshes of the jobs between the gather and this one."""
+    path = job.folder / "run.json"
+    run = json.loads(path.read_text(encoding="utf-8"))
+    for receipt in map(job.receipt, job.needs):
+        run["timings"] |= receipt["timings"]
+        run["mesh"] |= (receipt["outcome"] or {}).get("mesh", {})
+    write_text(path, json.dumps(run, indent=1))
+
+
 def _table(job: Job, receipts: list[str], harvest: Harvest) -> Columns:
     """One line for each sample, or for each entry of its result's `rows`, in the design's order."""
     columns: Columns = defaultdict(list)

@@ -1,5 +1,6 @@
 """The frame around every step: read the task, do it, leave a receipt."""
 
+import gc
 import logging
 import shutil
 import sys
@@ -46,6 +47,7 @@ class Job:
 def run(step: Callable[[Job], Any]) -> None:
     """Do the task named on the command line: `script TASK_FILE LOG_FILE`."""
     task_file, log_file = map(Path, sys.argv[1:])
+    gc.set_threshold(50_000)  # Loading libraries makes many objects and little garbage.
     console = logging.StreamHandler()
     console.setLevel(logging.INFO)
     log.setLevel(logging.DEBUG)
@@ -53,6 +55,7 @@ def run(step: Callable[[Job], Any]) -> None:
     try:
         log.addHandler(logging.FileHandler(log_file, "w", encoding="utf-8"))
         perform(step, task_file)
+        gc.freeze()  # Spares the exit a last search for garbage.
     except (OsseoError, OSError) as error:
         log.error("\n".join(f"osseo: {line}" for line in str(error).splitlines()))
         sys.exit(1)

@@ -39,7 +39,8 @@ def fields(job: Job) -> dict[str, Any]:
 
     def vtu() -> Arrays:
         write_vtu(job.folder / "worst_case.vtu", solution("worst"))
-        return {"bytes": np.fromfile(job.folder / "worst_case.vtu", dtype=np.uint8)}
+        content = np.fromfile(job.folder / "worst_case.vtu", dtype=np.uint8)
+        return {"bytes": content, "unknowns": solution("worst").unknowns}
 
     maps = {}
     for role, row in shown.items():
@@ -48,12 +49,13 @@ def fields(job: Job) -> dict[str, Any]:
     save_arrays(
         job.folder / "surfaces.npz", maps, {role: row["name"] for role, row in shown.items()}
     )
-    content = stored(vtu, "vtu", settings, shown["worst"]["sample"])["bytes"]
+    worst = stored(vtu, "vtu", settings, shown["worst"]["sample"])
     with atomic(job.folder / "worst_case.vtu") as partial:
-        partial.write_bytes(content.tobytes())
+        partial.write_bytes(worst["bytes"].tobytes())
     if job.spec["gait"]:
         _gait_detail(job, stored)
-    return {"artefacts": used}
+    mesh = {**settings, "unknowns of the worst case": int(worst["unknowns"])}
+    return {"artefacts": used, "mesh": mesh}
 
 
 def _solved_rows(job: Job, receipts: list[str]) -> list[dict[str, Any]]:
