@@ -16,7 +16,7 @@ from osseo.dental.moves import Flags, Floats, Slide, Wander
 CHAINS = 48
 STAGE_SWEEPS = 6
 MAX_STAGES = 80
-RUN_SWEEPS = (40, 80, 160, 320)
+RUN_SWEEPS = (40, 80, 160, 320, 640)
 KEPT_SWEEPS = 40
 ENOUGH_DRAWS = 300
 WIDENING = 3.0
@@ -70,8 +70,8 @@ def sample_posterior(target: Target, watched: Flags, seed: int = 0) -> Posterior
             effective = effective_draws(path[:, :, target.free & watched])
             if effective >= ENOUGH_DRAWS:
                 return Posterior(cloud, effective, power**-0.5)
-            if sweeps > RUN_SWEEPS[1] and effective < 1.2 * CHAINS:
-                break  # The chains have hardly moved, and the longest run would not do either.
+            if sweeps > RUN_SWEEPS[1] and effective * RUN_SWEEPS[-1] < ENOUGH_DRAWS * sweeps:
+                break  # At this rate the longest run would not do either.
         if power < 1e-8:
             return Posterior(cloud, effective, power**-0.5)
         power /= WIDENING**2

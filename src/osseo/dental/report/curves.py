@@ -46,7 +46,7 @@ def surface_section(page: Page, sweeps: pd.DataFrame) -> None:
     for ax, (sweep, rows) in zip(axes, by_sweep, strict=True):
         grid = rows[rows["source"] == "surrogate"].pivot(index="y", columns="x", values="f1_hz")
         solved = rows[rows["source"] == "fe"]
-        ax.contourf(grid.columns, grid.index, grid, 24, **colours)
+        ax.contourf(grid.columns, grid.index, grid, 24, **colours).set_edgecolor("face")
         dots = ax.scatter(solved["x"], solved["y"], 45, solved["f1_hz"], zorder=3, **colours)
         dots.set(edgecolor=INK, linewidth=0.9, clip_on=False, in_layout=False)
         across, up = str(sweep).split(SEPARATOR)
@@ -82,7 +82,8 @@ def _healing(page: Page, curves: pd.DataFrame) -> str:
     page.figure(
         "healing",
         _curves(shares, targets[:CURVE_MODES], "Share of final frequency (%)"),
-        "Lines are Kriging, and markers are finite-element solves.",
+        "Lines are Kriging, and markers are finite-element solves. At most three modes are drawn, "
+        "and a pair that differs only in direction may coincide.",
     )
     solved = shares[shares["source"] == "fe"]
     starts = solved.loc[solved.groupby("sweep", sort=False)["x"].idxmin()]

@@ -8,10 +8,14 @@ from scipy.ndimage import gaussian_filter1d
 from osseo.dental.config import DentalConfig
 from osseo.dental.findings import numbered
 from osseo.dental.report.style import MODES_PER_PANEL, mode_line, mode_name, percent
-from osseo.labels import listing, number
+from osseo.labels import label, listing, number
 from osseo.report.figures import panels
 from osseo.report.page import Page
 
+PAPER = (
+    "Kriging Surrogate Model for Resonance Frequency Analysis of Dental Implants by a Latin "
+    "Hypercube-Based Finite Element Method"
+)
 PAPER_TABLE_3 = pd.DataFrame(
     {
         "mean_khz": [7.8, 7.9, 21.9, 27.9, 28.8],
@@ -93,6 +97,7 @@ def _beside_paper(page: Page, khz: pd.DataFrame) -> None:
     gap = (ours["mean_khz"] / paper["mean_khz"] - 1).abs().max()
     ratio = ours["variance_khz2"] / paper["variance_khz2"]
     page.text(
+        f"This is the campaign of the paper “{PAPER}”.",
         f"The means are within {percent(gap)} of the paper's. The variances are "
         f"{ratio.min():.2f} to {ratio.max():.2f} times its own.",
         CALIBRATION,
@@ -100,10 +105,9 @@ def _beside_paper(page: Page, khz: pd.DataFrame) -> None:
     page.table(
         "paper_table_3",
         columns,
-        "This campaign beside Table 3 of the paper (Kriging Surrogate Model for Resonance "
-        "Frequency Analysis of Dental Implants by a Latin Hypercube-Based Finite Element Method).",
+        "This campaign beside the paper's Table 3.",
         digits={name: 3 for name in columns} | {"paper_variance_khz2": 2},
-        headers={f"paper_{name}": "Paper" for name in PAPER_TABLE_3},
+        headers={f"paper_{name}": label(f"paper's_{name}") for name in PAPER_TABLE_3},
     )
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from osseo.config import Config
@@ -16,7 +17,8 @@ from osseo.dental.report.modes import mode_sections
 from osseo.dental.report.options import option_sections
 from osseo.dental.report.sampling import sampling_section
 from osseo.dental.report.sensitivity import sensitivity_section
-from osseo.fem.fields import load_fields
+from osseo.fem.fields import ModeFields, load_fields
+from osseo.labels import number
 from osseo.report.audit import audit_section
 from osseo.report.page import Page
 from osseo.report.surrogates import surrogate_section
@@ -35,7 +37,7 @@ def write(config: Config, folder: Path) -> None:
     page.answer(sensitivity_section(page, findings.sensitivity))
     page.answer(curve_section(page, dental, findings))
     surface_section(page, findings.sweeps)
-    page.answer(crossing_section(page, dental, table))
+    page.answer(_first_mode(fields), crossing_section(page, dental, table))
     page.answer(correction_section(page, findings.correction))
     options = option_sections(page, dental, table, folder)
     model_section(page, dental, fields)
@@ -52,6 +54,13 @@ def write(config: Config, folder: Path) -> None:
     page.write(config.model_dump(mode="json", include={"dental", "report"}), limits)
 
 
+def _first_mode(fields: ModeFields) -> str:
+    """The direction of the first mode's largest motion."""
+    shape = fields.shapes[0]
+    peak = np.abs(shape[np.linalg.norm(shape, axis=1).argmax()])
+    return f"At mid-range the first mode moves mostly along {'xyz'[peak.argmax()]}."
+
+
 def _solvers(table: pd.DataFrame) -> str:
     reduced = table[table["method"] == "reduced"]
     if reduced.empty:
@@ -60,12 +69,12 @@ def _solvers(table: pd.DataFrame) -> str:
     return (
         f"{len(reduced):,} of {len(table):,} samples were solved in a reduced basis of the "
         f"finite-element model, with estimated relative errors up to "
-        f"{reduced['error_estimate'].max():.1e}."
+        f"{number(reduced['error_estimate'].max(), 2)}."
     ) + " The rest were solved in full." * bool(full)
 
 
 def _model_trust(config: DentalConfig) -> str:
     checks = "These checks are against the same mesh, whose own error is not in them"
     if has_paper_geometry(config):
-        return f"{checks}. The geometry was calibrated to the paper's results, not validated."
+        return f"{checks}. The geometry was tuned to match a published study, and not validated."
     return f"{checks}; no check here validates the model against a physical test."

@@ -78,7 +78,7 @@ def _record(values: pd.Series, low: float, high: float) -> Figure:
     record.set_xlabel("Sample")
     scale_axis(record, "y", str(values.name), values)
     edges = levels(low, high, BINS + 1)
-    counts.stairs(np.histogram(values, edges)[0], edges, orientation="horizontal", fill=True)
+    counts.hist(values, edges, orientation="horizontal", edgecolor="white", linewidth=0.5)
     counts.set_xlabel("Samples in each bin")
     return figure
 

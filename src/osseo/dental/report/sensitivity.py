@@ -91,5 +91,5 @@ def _table(indices: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame({"mode": lead["target"].map(mode_name)})
     table["input"] = [split_unit(name)[0] for name in lead["input"]]
     for kind, rows in parts.items():
-        table[[kind, f"{kind}_low", f"{kind}_high"]] = rows[["value", "low", "high"]]
+        table[[kind, f"{kind}_low", f"{kind}_high"]] = rows[["value", "low", "high"]].round(3)
     return table.iloc[np.lexsort([-lead["value"], lead["target"].factorize()[0]])]
