@@ -31,7 +31,10 @@ from smt.surrogate_models import KRG
 from benchmarks.functions import FUNCTIONS, sample
 from benchmarks.measure import OSSEO, Cost, Row, markdown, time_call, time_command
 from osseo import Kriging
+from osseo.surrogates.comparison import fit_surrogate
+from osseo.surrogates.config import SurrogateConfig
 from osseo.surrogates.kernels import Array, blocks
+from osseo.surrogates.validation import scores
 
 SIZES = (50, 500, 2000)
 TEST_ROWS = 500
@@ -174,10 +177,33 @@ def _commands(quick: bool, dental_table: Path | None) -> Iterator[Row]:
             cost = time_command([OSSEO, "predict", model, _write_csv(folder, size)])
             note = "with standard deviations"
             yield Row("osseo predict, borehole", "command line", f"{size:,} rows", cost, note=note)
-        if dental_table and (model := dental_table.parent / "models/kriging.npz").exists():
-            table = pd.read_parquet(dental_table)
-            table.head(1).filter(regex=DENTAL_INPUTS).to_csv(folder / "implant.csv", index=False)
-            yield _one_row(f"dental model of {len(table):,} samples", model, folder / "implant.csv")
+        if dental_table:
+            yield from _dental_model(pd.read_parquet(dental_table), folder)
+
+
+def _dental_model(table: pd.DataFrame, folder: Path) -> Iterator[Row]:
+    """The study's own model, branch by branch, from at most 500 rows and scored on the rest."""
+    table = table.sample(frac=1, random_state=1)
+    known = table.head(min(500, len(table) * 4 // 5))
+    unseen, models = table.drop(known.index), []
+    features, targets, branches = (
+        list(table.filter(regex=pattern)) for pattern in (DENTAL_INPUTS, r"^f\d+_hz", "^branch")
+    )
+    config = SurrogateConfig()
+    cost = time_call(
+        lambda: models.append(fit_surrogate(known, features, targets, config, branches=branches))
+    )
+    columns = unseen[targets].to_numpy(), *models[0].predict_targets(unseen, return_std=True)
+    found = pd.DataFrame(scores(*(values[:, k] for values in columns)) for k in range(len(targets)))
+    note = (
+        f"relative RMS error at most {found.relative_rmse.max():.1e}, "
+        f"coverage {found.coverage.min():.0%} to {found.coverage.max():.0%}"
+    )
+    size = f"{len(known)} x {len(features)}, {len(branches)} outputs"
+    yield Row("Kriging fit, dental branches", "Python", size, cost, note=note)
+    models[0].save(folder / "dental.npz")
+    unseen.head(1)[features].to_csv(folder / "implant.csv", index=False)
+    yield _one_row("dental", folder / "dental.npz", folder / "implant.csv")
 
 
 def _one_row(name: str, model: Path, table: Path) -> Row:

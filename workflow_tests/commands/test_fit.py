@@ -55,6 +55,7 @@ def test_one_result_of_a_study_is_no_feature_for_another(tmp_path, monkeypatch):
         (lab_table(), ["--group", "batch"], "no column 'batch'"),
         (lab_table().assign(load_n=[1, 2, "n/a", *range(27)]), [], "row 4, column load_n"),
         (lab_table().assign(stress_mpa=[None, *range(29)]), [], "row 2, column stress_mpa"),
+        (lab_table().assign(load_n="12.5 kN"), [], "row 2, column load_n.*unit to the header"),
         (lab_table(5), [], "needs 6 rows"),
         (lab_table()[["operator", "stress_mpa"]], [], "no column to predict from"),
     ],

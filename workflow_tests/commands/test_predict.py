@@ -74,6 +74,21 @@ def test_faults_are_named(predict):
         predict(NEW.assign(length_mm=[10, "long"]))
 
 
+def test_names_that_differ_little_stay_apart(tmp_path, capsys):
+    table = pd.DataFrame(np.random.default_rng(0).random((9, 2)), columns=["d", "D"])
+    table = table.assign(y=table.d, y_std=table.D)
+    fit_surrogate(table, ["d", "D"], ["y", "y_std"], SurrogateConfig()).save(tmp_path / "m.npz")
+    command = ["predict", str(tmp_path / "m.npz"), str(tmp_path / "new.csv")]
+    table[["D", "d"]].to_csv(command[-1], index=False)
+    main(command)
+    found = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert list(found)[2:] == ["y", "y_std_predicted", "y_std", "y_std_std"]
+    np.testing.assert_allclose(found[list(table)], table, atol=1e-5)
+    table[["d"]].to_csv(command[-1], index=False)
+    with pytest.raises(SystemExit, match="each of 'd' and 'D'"):
+        main(command)
+
+
 def test_it_loads_no_heavy_library(models, tmp_path):
     NEW.to_csv(tmp_path / "new.csv")
     script = "import sys, osseo.cli; osseo.cli.main(); print(*sys.modules, file=sys.stderr)"

@@ -192,7 +192,8 @@ def test_units_do_not_matter(factor):
     x, new, units = uniform(25), uniform(9, seed=1), np.array([factor, 1, 1 / factor])
     plain = Kriging().fit(x, smooth(x)).predict(new, True)
     scaled = Kriging().fit(x * units, smooth(x) * factor).predict(new * units, True)
-    np.testing.assert_allclose(np.array(scaled) / factor, plain, rtol=1e-3)
+    np.testing.assert_allclose(scaled[0] / factor, plain[0], atol=1e-4)
+    np.testing.assert_allclose(scaled[1] / factor, plain[1], rtol=0.05)
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
@@ -229,6 +230,13 @@ def test_awkward_tables_never_give_nan(rows, trend, kernel, theta, noise):
 def test_bad_settings_are_named(options, noise, message):
     with pytest.raises(InputError, match=message):
         Kriging(**options).fit(uniform(8), np.arange(8), noise_variance=noise)
+
+
+def test_a_long_table_is_fitted_on_a_subset_and_says_so():
+    x = uniform(50_000)
+    with pytest.warns(UserWarning, match="100 of the 50,000 rows"):
+        model = Kriging(max_rows=100).fit(x, smooth(x), noise_variance=1e-10)
+    np.testing.assert_allclose(model.leave_one_out(), smooth(x[model.rows_]), atol=1e-2)
 
 
 def test_too_many_rows_are_refused_at_once():

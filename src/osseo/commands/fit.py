@@ -22,6 +22,7 @@ ROW_LABEL = re.compile(
     r"(.*_)?id|#|(sample|run|case|row|specimen|assembly|test|design_point|index|no|nr|unnamed:_0)"
     r"(_no|_nr|_number)?\.?"
 )
+WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s*[^\d\s.,:/_-]\S{0,6}")
 # Columns that the studies compute side by side. None is an input from which to predict another.
 RESULT = re.compile(
     r"f\d+_(hz|branch|damping_ratio)|branch\d+_hz|error_estimate|"
@@ -120,6 +121,7 @@ def _default_features(
         elif name not in table.names:
             why = "having no header"
         elif not table.is_numeric(name):
+            _refuse_units_in_cells(table, name)
             why = "not numeric"
         elif ROW_LABEL.fullmatch(name_key(name)):
             why = "a row label"
@@ -133,3 +135,14 @@ def _default_features(
     if not features:
         raise InputError(" ".join([f"{table.source} has no column to predict from.", *notes]))
     return features, notes
+
+
+def _refuse_units_in_cells(table: Table, name: str) -> None:
+    """A column of `12 mm` is an input, and models fitted without it would be wrong."""
+    if ROW_LABEL.fullmatch(name_key(name)):
+        return
+    cells = table.text(name, default="")[:1000]
+    rows = [index for index, cell in enumerate(cells) if WITH_UNIT.fullmatch(cell)]
+    if 2 * len(rows) > sum(map(bool, cells)):
+        fix = "move its unit to the header, or name the features with --features"
+        raise table.error(rows[0], name, f"{cells[rows[0]]!r} is not a number; {fix}")

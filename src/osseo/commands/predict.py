@@ -1,7 +1,7 @@
 """`osseo predict`: a table's rows with a saved model's predictions, as CSV."""
 
 import argparse
-import signal
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from osseo.errors import InputError
 from osseo.labels import listing
 from osseo.surrogates.model import Surrogate, load_model
 from osseo.tables.read import read_table
@@ -25,11 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     model, table = load_model(args.model), read_table(args.table)
-    table.require(model.features)
-    rows = {name: table.numbers(name) for name in model.features}
-    rows |= {
-        name: table.numbers(name, value) for name, value in model.constants.items() if name in table
-    }
+    rows = _read_inputs(model, table)
     with threadpool_limits(1):
         mean, std = model.predict_targets(rows, return_std=model.kind == "kriging")
 
@@ -37,16 +34,33 @@ def run(args: argparse.Namespace) -> None:
     for k, target in enumerate(model.targets):
         added[target] = mean[:, k]
         if std is not None:
-            added[f"{target}_std"] = std[:, k]
+            added[_free(f"{target}_std", model.targets, "_predicted")] = std[:, k]
     if (outside := model.outside(rows)).any():
         added[FLAG] = outside
         print(f"osseo: warning: {_extrapolation(model, table, rows)}", file=sys.stderr)
 
     # Features go out as the numbers they were read as, whatever their decimal sign was.
     given = table.cells | {table.find(name): rows[name] for name in model.features}
-    if hasattr(signal, "SIGPIPE"):  # `| head` is no failure.
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    stream_csv(sys.stdout.buffer, _make_room(given, added) | added)
+    try:
+        stream_csv(sys.stdout.buffer, _make_room(given, added) | added)
+        sys.stdout.flush()
+    except BrokenPipeError:  # `| head` is no failure. Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _read_inputs(model: Surrogate, table: Table) -> dict[str, Any]:
+    """The features, and those of the model's constants that the table holds."""
+    table.require(model.features)
+    columns: dict[str, str] = {}
+    for name in model.features:
+        # Names match loosely, but one column cannot stand for both `d` and `D`.
+        if (first := columns.setdefault(table.find(name), name)) != name:
+            raise InputError(f"{table.source} needs a column for each of {first!r} and {name!r}")
+    rows = {name: table.numbers(name) for name in model.features}
+    for name, value in model.constants.items():
+        if name in table and table.find(name) not in columns:
+            rows[name] = table.numbers(name, default=value)
+    return rows
 
 
 def _extrapolation(model: Surrogate, table: Table, rows: dict[str, Any]) -> str:
@@ -65,10 +79,11 @@ def _ends(model: Surrogate, name: str) -> tuple[float, ...]:
 
 def _make_room(given: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
     """Rename the table's own columns that a prediction would replace, such as measured targets."""
-    kept: dict[str, Any] = {}
-    for name, cells in given.items():
-        free = name
-        while free in added or free in kept or (free != name and free in given):
-            free += "_given"
-        kept[free] = cells
-    return kept
+    taken = [*given, *added]
+    return {_free(n, taken, "_given") if n in added else n: cells for n, cells in given.items()}
+
+
+def _free(name: str, taken: list[str], suffix: str) -> str:
+    while name in taken:
+        name += suffix
+    return name

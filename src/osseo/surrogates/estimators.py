@@ -1,5 +1,6 @@
 """Kriging and PCA-SVR as scikit-learn estimators."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from osseo.errors import InputError
 from osseo.surrogates.config import SvrConfig
 from osseo.surrogates.kernels import Array
 from osseo.surrogates.kriging import distinct_rows, fit_process
+from osseo.surrogates.splits import SUBSET_RULE, subset
 from osseo.surrogates.svr import GRID_COLUMNS, fit_machines
 from osseo.surrogates.threads import one_thread
 
@@ -52,10 +54,12 @@ class Kriging(_Estimator):
     nugget : the variance of noise as a share of the process's. By default it is estimated along
         with `theta`. With a given `theta` or `noise_variance` it is nil, unless rows contradict
         each other.
+    max_rows : more rows are fitted on a seeded subset of this many, with a warning.
 
     Attributes
     ----------
     theta_, nugget_, variance_ : the parameters, with a first axis of outputs if `y` was 2-D.
+    rows_ : which training rows were used.
     processes_ : one `Process` per output.
     """
 
@@ -65,8 +69,10 @@ class Kriging(_Estimator):
         kernel: str = "gaussian",
         theta: ArrayLike | None = None,
         nugget: float | None = None,
+        max_rows: int = 2000,
     ) -> None:
         self.trend, self.kernel, self.theta, self.nugget = trend, kernel, theta, nugget
+        self.max_rows = max_rows
 
     @one_thread
     def fit(self, X: ArrayLike, y: ArrayLike, noise_variance: ArrayLike | None = None) -> Self:
@@ -78,6 +84,10 @@ class Kriging(_Estimator):
         noises = _spread("noise_variance", noise_variance, values.shape)
         thetas = _spread("theta", self.theta, (outputs, x.shape[1]))
         _spread("nugget", self.nugget, ())
+        _announce_subset(len(x), self.max_rows)
+        self.rows_ = subset(x, self.max_rows, seed=1)
+        x, values = x[self.rows_], values[self.rows_]
+        noises = None if noises is None else noises[self.rows_]
         self.processes_ = [
             fit_process(
                 x,
@@ -109,7 +119,7 @@ class Kriging(_Estimator):
         return mean, self._columns([process.predict_std(x) for process in self.processes_])
 
     def leave_one_out(self, return_std: bool = False) -> Any:
-        """Each training row as the others predict it, in closed form at the fitted parameters."""
+        """Each of `rows_` as the others predict it, in closed form at the fitted parameters."""
         check_is_fitted(self)
         means, deviations = zip(*(p.leave_one_out() for p in self.processes_), strict=True)
         rows = self._sites
@@ -163,7 +173,9 @@ class PcaSvr(_Estimator):
         labels = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
         if labels is not None and labels.shape != (len(x),):
             raise InputError(f"groups must have one label for each of {len(x)} rows")
-        fit = fit_machines(x, values, self._config(), self.folds, self.seed, labels)
+        config = self._config()
+        _announce_subset(len(x), config.max_rows)
+        fit = fit_machines(x, values, config, self.folds, self.seed, labels)
         self.machines_ = fit.machines
         self.explained_variance_ratio_ = fit.components.shares
         best = [{name: getattr(m, name) for name in GRID_COLUMNS} for m in fit.machines]
@@ -187,6 +199,14 @@ class PcaSvr(_Estimator):
         except ValidationError as error:
             first = error.errors()[0]
             raise InputError(f"{first['loc'][0]}: {first['msg']}") from None
+
+
+def _announce_subset(rows: int, limit: int) -> None:
+    if limit < 2:
+        raise InputError(f"max_rows must be at least 2, not {limit}")
+    if rows > limit:
+        message = f"fitting {limit:,} of the {rows:,} rows (max_rows): {SUBSET_RULE}"
+        warnings.warn(message, stacklevel=4)
 
 
 def _spread(name: str, value: ArrayLike | None, shape: tuple[int, ...]) -> Array | None:

@@ -4,6 +4,8 @@ import numpy as np
 
 from osseo.surrogates.kernels import Array, Indices
 
+SUBSET_RULE = "the extremes of each input, and the rest at random"
+
 
 def copies(x: Array) -> Indices:
     """A label per row, shared by identical rows. A copy must not vouch for its original."""

@@ -17,7 +17,7 @@ from osseo.surrogates.model import Regressor, Surrogate
 from osseo.surrogates.process import Process
 from osseo.surrogates.result import LABELS
 from osseo.surrogates.space import Space
-from osseo.surrogates.splits import inner_folds, subset
+from osseo.surrogates.splits import SUBSET_RULE, inner_folds, subset
 from osseo.surrogates.svr import SvrFit, fit_machines
 
 ROWS_PER_TREND_TERM = 5
@@ -89,7 +89,7 @@ class Training:
             setting = f" (`{kind}.max_rows`)" if kind in limits else ""
             notes.append(
                 f"{LABELS[kind]} is fitted to {len(rows):,} of the {len(self.x):,} rows{setting}: "
-                "the extremes of each input, and the rest at random."
+                f"{SUBSET_RULE}."
             )
         regressors: Sequence[Regressor]
         if kind == "kriging":
