@@ -4,7 +4,7 @@ import pytest
 
 from osseo import load_model
 from osseo.hip.analysis import analyse, with_groups
-from osseo.hip.config import HipConfig
+from osseo.hip.config import BUNDLED_CATALOGUE, HipConfig
 from osseo.hip.findings import Findings
 from osseo.surrogates.result import Comparison
 
@@ -32,7 +32,7 @@ def test_the_published_scores_hold_out_whole_cups_and_the_papers_split_leaks(
     predictions = Comparison.load(tmp_path).predictions.query("scheme == 'groups'")
     cups = table["cup_size_mm"].to_numpy()[predictions["row"]]
     assert (predictions.groupby(cups)["fold"].nunique() == 1).all()
-    saved = load_model(tmp_path / "models" / "kriging.npz").predict(table)
+    saved = load_model(tmp_path / "models" / "kriging.npz").predict(pd.read_csv(BUNDLED_CATALOGUE))
     assert saved == pytest.approx(table["peak_pressure_mpa"], abs=0.05)
 
 

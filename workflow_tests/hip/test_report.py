@@ -81,7 +81,7 @@ def test_the_page_opens_with_the_worst_case_its_ties_and_its_causes(catalogue_re
     text = text_of(catalogue_report)
     assert f"The worst case of 48 assemblies is {AWKWARD}, a 44 mm cup" in text
     assert "pressure is 13.6 MPa under 1,500 N" in text
-    assert "only in neck offset and lie within 0.010% of it, inside the solver's error" in text
+    assert "only in neck offset are tied with it, within 0.010%" in text
     assert "The next design, SYN-46-28-XL, is 7.2% lower, which is more than" in text
     assert "main causes are its head diameter (28 mm) and liner thickness (4.85 mm)" in text
     assert "synthetic catalogue" in text
@@ -129,7 +129,8 @@ def test_sampled_studies_stay_correct_and_small(
     power_law_table, tmp_path, open_page, overlaps, samples
 ):
     ranges = {"head_diameter_mm": [22, 40], "radial_clearance_mm": [0.1, 0.3]}
-    config = study(ranges=ranges, sampling={"samples": samples})
+    quick = {"kriging": {"max_rows": 200}, "svr": {"max_rows": 200}}
+    config = study(ranges=ranges, sampling={"samples": samples}, surrogates=quick)
     table = power_law_table(config.hip)
     worst = table.loc[table["peak_pressure_mpa"].idxmax(), "assembly"]
     text = report(table, config, tmp_path)

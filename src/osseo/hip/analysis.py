@@ -7,7 +7,7 @@ import pandas as pd
 
 from osseo.hip.causes import causes
 from osseo.hip.config import HipConfig
-from osseo.hip.dimensions import CUP_SIZE, TWELVE
+from osseo.hip.dimensions import CUP_SIZE, DIAMETERS
 from osseo.hip.findings import PAPER_SVR, Findings
 from osseo.hip.ranking import INPUTS, PEAK, designs, varying
 from osseo.hip.screening import screen
@@ -35,12 +35,15 @@ def analyse(config: HipConfig, folder: Path) -> None:
     split flatters the models, so its scores stand apart, in `analysis/validation.parquet`.
     """
     table, groups = with_groups(pd.read_parquet(folder / "contact.parquet"))
-    features = varying(table, list(dict.fromkeys([*TWELVE, *INPUTS])))
+    # The derived diameters add nothing, and a saved model that needed them could not be given a
+    # plain catalogue. Only the paper's own recipe takes all twelve dimensions.
+    features = varying(table, INPUTS)
+    twelve = features + varying(table, list(DIAMETERS))
     settings = config.surrogates
     schemes = _schemes(settings, groups)
     result = compare(table, features, [PEAK], settings, groups, schemes=schemes, models=MODELS)
     as_paper = settings.model_copy(update={"svr": PAPER_SETTINGS, "logarithms": "never"})
-    paper = compare(table, features, [PEAK], as_paper, groups, schemes=schemes, models=["svr"])
+    paper = compare(table, twelve, [PEAK], as_paper, groups, schemes=schemes, models=["svr"])
     validation = pd.concat([result.metrics, paper.metrics.assign(model=PAPER_SVR)])
 
     resolved = {"hip": config.model_dump(mode="json")}

@@ -73,7 +73,8 @@ def write(config: Config, folder: Path) -> None:
         page.trust(f"No surrogate was fitted. {comparison.reason}")
     else:
         page.trust("The ranking is by finite elements and rests on no surrogate.")
-        page.trust(*([paper] if paper else scores), screening)
+        # The sentence beside the paper stands in for the first, which gives the best score.
+        page.trust(paper or scores[0], *scores[1:], screening)
     page.write(config.model_dump(mode="json", include={"hip", "report"}), LIMITS)
 
 

@@ -66,11 +66,8 @@ def section_figure(row: pd.Series) -> Figure:
     _width(ax, row, "neck_diameter_mm", -reach, -reach - gap * 0.7, below=True)
 
     side = outer + gap
-    for height in (0, -reach):
-        ax.plot([0, side], [height, height], color=MUTED, linewidth=0.5, linestyle="-.")
-    ax.annotate("", (side, 0), (side, -reach), arrowprops={"arrowstyle": "<->", **THIN})
-    neck = "\n".join(_text(row, name) for name in ("neck_length_mm", "neck_offset_mm"))
-    ax.text(side + gap / 3, -reach / 2, neck, va="center")
+    _height(ax, row, "neck_length_mm", side, 0, -row["neck_length_mm"])
+    _height(ax, row, "neck_offset_mm", side + gap / 2, -row["neck_length_mm"], -reach)
 
     inner, back = row["liner_inner_diameter_mm"] / 2, row["liner_outer_diameter_mm"] / 2
     rim, edge = row["coverage_deg"] / 2, bearing_angle_deg(row)
@@ -84,9 +81,10 @@ def section_figure(row: pd.Series) -> Figure:
     heights = np.linspace(outer, min(callouts["coverage_deg"][1], 0) - 2.2 * gap, len(callouts))
     for (name, target), height in zip(callouts.items(), heights, strict=True):
         leader = {"arrowstyle": "->", "relpos": (1, 0.5), **THIN, "shrinkA": 2}
-        place = {"ha": "right", "va": "center", "arrowprops": leader}
-        ax.annotate(_text(row, name), target, (-side - gap, height), **place)
-    ax.set(xlim=(-side - 8 * gap, side + 8 * gap), ylim=(-reach - 1.7 * gap, outer + 4.4 * gap))
+        place = (-side - gap, height)
+        ax.annotate(_text(row, name), target, place, ha="right", va="center", arrowprops=leader)
+    bottom = min(-reach - 1.7 * gap, -row["neck_length_mm"] - gap)
+    ax.set(xlim=(-side - 8 * gap, side + 8 * gap), ylim=(bottom, outer + 4.4 * gap))
     ax.set_aspect("equal")
     ax.set_axis_off()
     legend(figure)
@@ -94,12 +92,20 @@ def section_figure(row: pd.Series) -> Figure:
 
 
 def _text(row: pd.Series, name: str) -> str:
-    return f"{split_unit(name)[0]} {amount(name, row[name])}"
+    return f"{split_unit(name)[0].replace('diameter', 'Ø')} {amount(name, row[name])}"
 
 
 def _at(radius: float, polar_deg: float) -> Point:
     """A point of the section's left half."""
     return -radius * np.sin(np.radians(polar_deg)), radius * np.cos(np.radians(polar_deg))
+
+
+def _height(ax: Axes, row: pd.Series, name: str, side: float, start: float, end: float) -> None:
+    """A dimension line along the axis, `side` away from it."""
+    ax.hlines([start, end], 0, side, color=MUTED, linewidth=0.5, linestyle="-.")
+    ax.annotate("", (side, start), (side, end), arrowprops={"arrowstyle": "<->", **THIN})
+    middle = (side, (start + end) / 2)
+    ax.annotate(_text(row, name), middle, (6, 0), textcoords="offset points", va="center")
 
 
 def _width(
@@ -117,5 +123,4 @@ def _width(
         ha="center",
         va="top" if below else "baseline",
         fontsize=8,
-        bbox={"facecolor": "white", "linewidth": 0, "pad": 0},
     )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from osseo.hip.config import Gait
@@ -9,16 +10,18 @@ from osseo.hip.cycle_table import gait_cycle
 from osseo.hip.ranking import GAIT_MEASURES, PEAK, by_severity, designs, gait_worst_cases
 from osseo.hip.sections import gait_figures
 from osseo.hip.sections.maps import flat_maps, load_maps
-from osseo.hip.sections.words import amount, count, noun, percent
-from osseo.labels import label, listing, number
+from osseo.hip.sections.words import amount, count, percent
+from osseo.labels import label, listing, number, phrase
 from osseo.report.figures import wrap
 from osseo.report.page import Page
 
 DEPTH, VOLUME = GAIT_MEASURES[1:]
 ONSET = "edge_onset_deg"
+# Gait rows carry no error estimate. This is about that of a static solve on the same mesh.
+NEAR_PERCENT = 1
 ASSUMPTIONS = [
     "The set-up is a simulator's: the shell is fixed, the load is fixed to the cup, and the head "
-    "turns and centres itself. The static load, friction and support of the config play no part.",
+    "turns and centres itself. The static load, friction and support play no part.",
     "The head slides throughout, and the pressure is that of frictionless contact.",
     "The wear factor is one number: it does not change with pressure, cross-shear or time. Wear "
     "is proportional to it, so it sets the amounts but not the ranking.",
@@ -31,15 +34,16 @@ def gait_section(page: Page, folder: Path, table: pd.DataFrame, config: Gait) ->
     """Add the cycle, the rankings for stress and for wear, and the sweep of inclinations."""
     design = dict(zip(table["assembly"], designs(table), strict=True))
     gait = pd.read_parquet(folder / "gait.parquet")
-    gait["design"] = gait["assembly"].map(design)
+    # An assembly whose static solve failed is not in the table, and counts as its own design.
+    gait["design"] = [design.get(name, name) for name in gait["assembly"]]
     angle, worst = gait_worst_cases(gait)
     rows = gait[gait["inclination_deg"] == angle]
     details = load_maps(folder / "gait_detail.npz")
     cycle = gait_cycle(config)
-    verdict, onset = _verdict(rows, angle), _onset(rows)
-    page.answer(verdict, onset)
+    onset = _onset(rows)
+    page.answer(_verdict(rows, angle), onset)
     page.trust(
-        f"Wear rests on an assumed factor of {number(config.wear_factor_mm3_per_nm, 3)} mm³/(N m), "
+        f"Wear rests on an assumed factor of {config.wear_factor_mm3_per_nm:.3g} mm³/(N m), "
         "and the gait results are not audited: trust their order more than their size."
     )
 
@@ -49,7 +53,7 @@ def gait_section(page: Page, folder: Path, table: pd.DataFrame, config: Gait) ->
         f"The cycle is {source}, with a peak of {amount('force_n', cycle.force_n.max())}. "
         "Inclination is the angle between the cup's axis and the load. Wear is Archard's, the "
         "factor times pressure times sliding distance, and is given per million cycles.",
-        verdict,
+        f"At {angle:g}° it is deepest in {worst[DEPTH]}, at {number(rows[DEPTH].max(), 3)} mm.",
     )
     page.bullets(ASSUMPTIONS)
     page.figure(
@@ -64,13 +68,11 @@ def gait_section(page: Page, folder: Path, table: pd.DataFrame, config: Gait) ->
         page.table(
             name,
             ranked[[*columns, "edge_loaded", ONSET]],
-            f"The ranking by {noun(measure)} at {angle:g}°. The worst design is marked.",
+            f"The ranking by {phrase(measure)} at {angle:g}°. Marked rows are within "
+            f"{NEAR_PERCENT}% of the worst.",
             digits={"below_worst_percent": 2, ONSET: 3},
-            highlight=(ranked["design"] == ranked["design"].iloc[0])
-            .to_numpy()
-            .nonzero()[0]
-            .tolist(),
-            rows=min(page.config.table_rows, 8),
+            highlight=np.flatnonzero(ranked["below_worst_percent"] < NEAR_PERCENT).tolist(),
+            rows=min(page.config.table_rows, 12),
         )
     if len(rows) > 1:
         page.figure(
@@ -111,7 +113,7 @@ def _sweep(page: Page, gait: pd.DataFrame, worst: dict[str, str], onset: str) ->
             f"worst_for_{measure}": top["assembly"].tolist(),
             measure: top[measure].tolist(),
         }
-        headers[f"worst_for_{measure}"] = f"Worst for {noun(measure)}"
+        headers[f"worst_for_{measure}"] = f"Worst for {phrase(measure)}"
         headers[measure] = label(measure)
     columns["edge_loaded"] = by_angle["edge_loaded"].sum().tolist()
     caption = "The worst cases at each inclination."
@@ -143,7 +145,10 @@ def _verdict(rows: pd.DataFrame, angle: float) -> str:
 def _standing(ranked: pd.DataFrame) -> str:
     """In brackets, the first row's margin to the next design, and whether its rim is loaded."""
     others = ranked.loc[ranked["design"] != ranked["design"].iloc[0], "below_worst_percent"]
-    notes = [f"the next design is {percent(others.iloc[0])} lower"] if len(others) else []
+    notes = [f"the next design is {percent(gap)} lower" for gap in others.head(1)]
+    if near := ranked.loc[ranked["below_worst_percent"] < NEAR_PERCENT, "design"].nunique() - 1:
+        rivals = count(near, "other design", "other designs")
+        notes = [f"as good as tied with {rivals}, within {NEAR_PERCENT}%"]
     notes += ["its rim is loaded"] * bool(ranked["edge_loaded"].iloc[0])
     return f" ({listing(notes)})" if notes else ""
 

@@ -45,8 +45,8 @@ def against_pressure(rows: pd.DataFrame, worst: Mapping[str, str]) -> Figure:
     figure, axes = panels(3, height=2.5)
     for ax, name in zip(axes, (VOLUME, "wear_depth_mm", "edge_onset_deg"), strict=True):
         mark_points(ax, rows, PEAK, name)
-        style = {"color": "C2", "markersize": 10, "markerfacecolor": "none", "markeredgewidth": 1.5}
-        ax.plot(most_worn[PEAK], most_worn[name], "s", label="Worst case for wear volume", **style)
+        point = most_worn[PEAK], most_worn[name]
+        ax.plot(*point, "sC2", ms=10, mfc="none", mew=1.5, label="Worst case for wear volume")
         ax.set(xlabel=label(PEAK), ylabel=label(name))
         ax.margins(0.08)
     legend(figure)
@@ -59,8 +59,8 @@ def sweep(gait: pd.DataFrame, worst: Mapping[str, str]) -> Figure:
     lines = {"stress": (worst[PEAK], "D-", "C1"), "wear": (worst[VOLUME], "s--", "C2")}
     for ax, measure in zip(axes, GAIT_MEASURES, strict=True):
         span = gait.groupby("inclination_deg")[measure].agg(["min", "max"])
-        band = {"color": MUTED, "alpha": 0.25, "linewidth": 0, "label": "All assemblies"}
-        ax.fill_between(span.index, span["min"], span["max"], **band)
+        band = span.index, span["min"], span["max"]
+        ax.fill_between(*band, color=MUTED, alpha=0.25, linewidth=0, label="All assemblies")
         for role, (name, marks, colour) in lines.items():
             own = gait[gait["assembly"] == name].set_index("inclination_deg")
             ax.plot(own[measure], marks, color=colour, label=f"For {role}: {wrap(name, 22, 1)}")

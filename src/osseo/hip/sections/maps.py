@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from osseo.hip.solver.meridian import outlines
@@ -22,6 +22,7 @@ from osseo.storage import load_arrays
 Floats = NDArray[np.float64]
 Map = Mapping[str, Floats]
 UNTOUCHED = "#eef0f3"
+FAINTEST = 0.04
 BACK_SECTORS = 60
 
 
@@ -38,26 +39,22 @@ def load_maps(path: Path) -> dict[str, tuple[str, Map]]:
 def flat_maps(maps: Mapping[str, Map], key: str) -> Figure:
     """A titled panel for each map, on one scale. Distance from the centre is the polar angle."""
     figure, axes = panels(len(maps), height=3.3, width=1.8 + 2.4 * len(maps), sharey=True)
-    colours = mpl.colormaps[SEQUENTIAL].with_extremes(bad=UNTOUCHED)
-    top = max(surface[key].max() for surface in maps.values())
+    peaks = [surface[key].max() for surface in maps.values()]
+    levels = list(MaxNLocator(20, steps=[1, 2, 2.5, 5]).tick_values(0, max(peaks)))
+    # The contour of zero itself would trace the elements' edges.
+    levels[0] = FAINTEST * min(peaks)
     limit = 1.03 * max(surface["bearing_angle_deg"] for surface in maps.values())
     for ax, (title, surface) in zip(axes, maps.items(), strict=True):
-        polar, azimuth = surface["polar_deg"][:, None], np.radians(surface["azimuth_deg"])
-        mesh = ax.pcolormesh(
-            polar * np.cos(azimuth),
-            polar * np.sin(azimuth),
-            np.ma.masked_less_equal(surface[key], 0),
-            cmap=colours,
-            vmin=0,
-            vmax=top,
-            rasterized=True,
-        )
-        ax.add_patch(Circle((0, 0), polar.max(), fill=False, color=INK, linewidth=0.8))
+        polar, azimuth, values = _at_points(surface, key)
+        closed = np.r_[: len(azimuth), 0]
+        x, y = (np.outer(polar, turn(np.radians(azimuth[closed]))) for turn in (np.cos, np.sin))
+        ax.add_patch(Circle((0, 0), polar[-1], facecolor=UNTOUCHED, edgecolor=INK, linewidth=0.8))
+        bands = ax.contourf(x, y, values[:, closed], levels, cmap=SEQUENTIAL)
         ax.plot(surface["load_angle_deg"], 0, "+", color=INK, markersize=7)
         ax.set(title=title, xlim=(-limit, limit), ylim=(-limit, limit), aspect="equal")
         ax.set_xlabel("Towards the load (°)")
     axes[0].set_ylabel("Across (°)")
-    figure.colorbar(mesh, ax=axes, label=label(key), shrink=0.75)
+    figure.colorbar(bands, ax=axes, label=label(key), shrink=0.75, ticks=levels[2::2])
     return figure
 
 
@@ -71,12 +68,9 @@ def profile(surface: Map, key: str) -> tuple[Floats, Floats]:
 
 def liner_case(title: str, row: Any, surface: Map, key: str, top: float) -> Case:
     """The liner, open side up, coloured from 0 to `top`. `row` has its dimensions."""
-    # Points sit at the cells' centres, since averaging to their corners would shave the peak.
-    polar = np.radians([0, *_centres(surface["polar_deg"]), surface["polar_deg"][-1]])
-    values = np.pad(surface[key], ((1, 1), (0, 0)), mode="edge")
-    values[0] = values[1].mean()
-    arc = surface["radius_mm"] * np.column_stack([np.sin(polar), np.cos(polar)])
-    bearing, bearing_faces = _revolve(arc, np.radians(_centres(surface["azimuth_deg"])))
+    polar, azimuth, values = _at_points(surface, key)
+    arc = np.column_stack([turn(np.radians(polar)) for turn in (np.sin, np.cos)])
+    bearing, bearing_faces = _revolve(surface["radius_mm"] * arc, np.radians(azimuth))
 
     loop = outlines(row)["liner"][:-1]
     leaves = np.argmax(np.hypot(*loop.T) > np.hypot(*loop[0]) * (1 + 1e-9))
@@ -88,6 +82,17 @@ def liner_case(title: str, row: Any, surface: Map, key: str, top: float) -> Case
     return Case(
         title, Surface(np.vstack([bearing, back]), parts), [Field(name, unit, field, (0, top))]
     )
+
+
+def _at_points(surface: Map, key: str) -> tuple[Floats, Floats, Floats]:
+    """Polar angles, azimuths and values at the pole, the cells' centres and the rim.
+
+    Averaging to the cells' corners would shave the peak.
+    """
+    polar = np.array([0, *_centres(surface["polar_deg"]), surface["polar_deg"][-1]])
+    values = np.pad(surface[key], ((1, 1), (0, 0)), mode="edge")
+    values[0] = values[1].mean()
+    return polar, _centres(surface["azimuth_deg"]), values
 
 
 def _centres(edges: Floats) -> Floats:

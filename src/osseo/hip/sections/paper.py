@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from osseo.hip.findings import PAPER_SVR, Findings
 from osseo.labels import listing, number
-from osseo.report.accuracy import r2_text
+from osseo.report.accuracy import r2_decimals, r2_text
 from osseo.report.figures import INK, legend, panels
 from osseo.report.page import Page
 from osseo.surrogates.result import LABELS
@@ -58,17 +59,23 @@ def paper_section(page: Page, findings: Findings) -> str:
         f"both sums: if it was applied, {PAPER_R2} is {1 - (1 - PAPER_R2) ** 2:.4f} by the "
         "standard definition, which is used here.",
         headers=headers,
-        digits={name: 5 if name.startswith("r2") else 3 for name in headers},
+        digits={n: _r2_digits(columns[n]) if n.startswith("r2") else 3 for n in headers},
     )
     shares = findings.paper_variance["share"].head(3)
     page.text(
         "The paper's settings are three components, C 23.3 and gamma 0.01. It mentions no "
-        "scaling, logarithms or epsilon, so that row fits the raw values with an epsilon of 0.1.",
+        "scaling, logarithms or epsilon, so that row fits the raw values of all twelve dimensions "
+        "with an epsilon of 0.1. The other rows leave out the three derived diameters.",
         f"Unscaled, the leading components here carry {_shares(shares)} of the variance; the "
         f"paper's carry {_shares(pd.Series(PAPER_VARIANCE))}. Clearance varies by little and "
         "matters much, so PCA on unscaled dimensions can drop it." * bool(len(shares)),
     )
     return verdict
+
+
+def _r2_digits(values: NDArray[np.float64]) -> int:
+    """Enough to tell the best from 1, and no fewer than the paper gives."""
+    return max([4, *map(r2_decimals, values[np.isfinite(values)])])
 
 
 def _shares(shares: pd.Series) -> str:

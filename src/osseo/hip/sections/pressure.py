@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from osseo.hip.ranking import PEAK
 from osseo.hip.sections.maps import Map, flat_maps, liner_case, load_maps, profile
 from osseo.labels import label
 from osseo.report.figures import legend, panels, wrap
@@ -27,14 +28,13 @@ def pressure_section(page: Page, path: Path, table: pd.DataFrame) -> None:
         "pressure_maps",
         flat_maps(titled, KEY),
         "Looking into the cup, in degrees from its pole. The circle is the edge of the bearing "
-        "surface, the cross is the line of the load, and grey is out of contact. Each element "
-        "shows its mean, so the interpolated peak in the tables is slightly higher.",
+        "surface, the cross is the line of the load, and grey is out of contact or nearly so.",
     )
     page.figure(
         "pressure_profiles", _profiles(titled), "Pressure in the plane of the load and the pole."
     )
     rows = table.set_index("assembly")
-    top = max(surface[KEY].max() for surface in titled.values())
+    top = max(table[PEAK].max(), *(surface[KEY].max() for surface in titled.values()))
     page.viewer(
         "liner",
         [liner_case(f"{role}: {n}", rows.loc[n], s, KEY, top) for role, n, s in shown],

@@ -13,12 +13,6 @@ def percent(value: float) -> str:
     return "less than 0.001%" if abs(value) < 1e-3 else f"{number(abs(value), 2)}%"
 
 
-def noun(column: str) -> str:
-    """A column's name in running text."""
-    name = split_unit(column)[0]
-    return name[0].lower() + name[1:]
-
-
 def amount(column: str, value: float, digits: int = 4) -> str:
     """A value with its column's unit: "4.85 mm", "180°"."""
     unit = split_unit(column)[1]

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from osseo.hip.dimensions import CUP_SIZE
 from osseo.hip.findings import TOGETHER
 from osseo.hip.ranking import INPUTS, PEAK, Ranking, varying
-from osseo.hip.sections.words import amount, count, noun, percent
-from osseo.labels import label, listing, number, split_unit
+from osseo.hip.sections.words import amount, count, percent
+from osseo.labels import label, listing, number, phrase, split_unit
 from osseo.report.figures import INK, MUTED, legend, panels, wrap
 from osseo.report.page import Page
 
@@ -27,24 +27,21 @@ def worst_section(page: Page, ranking: Ranking) -> None:
         page.headline("Next design is lower by", number(rival["below_worst_percent"], 2), "%")
     page.headline("Assemblies", f"{len(rows):,}")
 
-    margins = [_twins(ranking), _rival(ranking)]
-    page.answer(_opening(ranking), *margins)
+    page.answer(_opening(ranking), _twins(ranking), _rival(ranking))
     page.trust(_error(ranking))
     if edge := _edge_loading(rows):
         page.warning(edge)
 
     page.section("The worst case")
     page.text(
-        _opening(ranking),
-        f"The head sinks in by {number(worst['approach_mm'], 3)} mm and bears on "
-        f"{number(worst['contact_area_mm2'], 3)} mm², and the liner's von Mises stress peaks at "
-        f"{number(worst['liner_von_mises_mpa'], 3)} MPa.",
+        f"In {worst['assembly']} the head sinks by {number(worst['approach_mm'], 3)} mm and "
+        f"bears on {number(worst['contact_area_mm2'], 3)} mm², and the liner's von Mises stress "
+        f"peaks at {number(worst['liner_von_mises_mpa'], 3)} MPa.",
         _von_mises(ranking),
         edge or "Contact stays clear of the rim.",
     )
     if len(rows) > 1:
         page.text(
-            *margins,
             "Assemblies that differ only in the neck count as one design. A row's error is its "
             "change from a coarser mesh, or the audit's difference where that is larger, and two "
             "rows are tied if the sum of their errors covers the gap between them.",
@@ -81,14 +78,11 @@ def _twins(ranking: Ranking) -> str:
     twins = family.iloc[1:]
     if twins.empty:
         return ""
-    differences = listing(map(noun, varying(family, INPUTS))) or "name"
-    who = listing(twins["assembly"], 4)
-    differ, lie = ("differs", "lies") if len(twins) == 1 else ("differ", "lie")
-    spread = twins["below_worst_percent"].max()
-    gap = f"{lie} within {percent(max(spread, 1e-3))} of it"
-    if twins["tied"].all():
-        gap += ", inside the solver's error: they are tied"
-    return f"{who} {differ} from it only in {differences} and {gap}."
+    differences = listing(map(phrase, varying(family, INPUTS))) or "name"
+    who = count(len(twins), "assembly that differs", "assemblies that differ")
+    state = ("is" if len(twins) == 1 else "are") + " tied with it," * bool(twins["tied"].all())
+    spread = percent(max(twins["below_worst_percent"].max(), 1e-3))
+    return f"The {who} from it only in {differences} {state} within {spread}."
 
 
 def _rival(ranking: Ranking) -> str:
@@ -146,8 +140,7 @@ def _ranking_figure(ranking: Ranking) -> Figure:
     for name, chosen, marker, colour in kinds:
         if len(own := rows[chosen]):
             error = own[PEAK] * own["error_percent"] / 100
-            style = {"fmt": marker, "color": colour, "capsize": 3, "linewidth": 1}
-            ax.errorbar(own[PEAK], own.index, xerr=error, label=name, **style)
+            ax.errorbar(own[PEAK], own.index, xerr=error, fmt=marker, c=colour, lw=1, label=name)
     ax.set_yticks(rows.index, [wrap(name, 32, 1) for name in rows["assembly"]])
     ax.set(xlabel=label(PEAK), ylim=(len(rows) - 0.4, -0.6))
     ax.grid(axis="y")
@@ -166,16 +159,16 @@ def causes_section(page: Page, causes: pd.DataFrame, ranking: Ranking) -> None:
     page.section("What causes it")
     unbuilt = single.loc[single["change_percent"].isna(), "input"]
     page.text(
-        "Dimensions grow together in a catalogue, so its rows cannot separate their effects. "
+        "Where dimensions grow together, as in a catalogue, the rows cannot part their effects. "
         f"Instead, {ranking.worst['assembly']} was solved again with one input at a time set to "
-        "its median over the assemblies. The three derived diameters follow.",
-        verdict,
+        "its median over the assemblies, and the three derived diameters following. The further "
+        "that lowers the peak, the more the input is to blame.",
         *(
-            f"Its {noun(row.input)} of {amount(row.input, row.worst_case)} works in its favour: "
+            f"Its {phrase(row.input)} of {amount(row.input, row.worst_case)} works in its favour: "
             f"the median would add {percent(row.change_percent)}."
             for row in solved[solved["change_percent"] >= LEAST_CAUSE_PERCENT].itertuples()
         ),
-        f"Changing {listing(map(noun, unbuilt))} alone gives no assembly that can be solved."
+        f"Changing {listing(map(phrase, unbuilt))} alone gives no assembly that can be solved."
         * bool(len(unbuilt)),
     )
     if len(solved):
@@ -195,14 +188,14 @@ def _verdict(relief: pd.DataFrame) -> str:
         return f"No single input at its median would lower the peak by {LEAST_CAUSE_PERCENT:g}%."
     main = relief.head(3)
     inputs = listing(
-        f"{noun(r.input)} ({amount(r.input, r.worst_case)})" for r in main.itertuples()
+        f"{phrase(r.input)} ({amount(r.input, r.worst_case)})" for r in main.itertuples()
     )
     medians = listing(amount(row.input, row.median) for row in main.itertuples())
     changes = listing(map(percent, main["change_percent"]))
     are = "cause is its" if len(main) == 1 else "causes are its"
     return (
-        f"The main {are} {inputs}: at the median of {medians}, the peak would fall by {changes}"
-        f"{' in turn' * (len(main) > 1)}."
+        f"The main {are} {inputs}: {'each' if len(main) > 1 else 'that'} alone at its median "
+        f"({medians}) would lower the peak by {changes}."
     )
 
 
