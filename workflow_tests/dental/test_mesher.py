@@ -153,6 +153,12 @@ def test_any_geometry_that_fits_can_be_meshed(thread, examples):
 
 
 @pytest.mark.slow
+def test_four_node_elements_are_a_few_percent_too_stiff():
+    excess = frequencies(configure({"order": 1})) / REFERENCE_HZ - 1
+    assert 0.01 < excess.min() <= excess.max() < 0.07
+
+
+@pytest.mark.slow
 def test_a_cortical_crest_matches_its_reference():
     config = configure(cortical_thickness_mm=1.3, cortical_crest=True, embedded_length_mm=14.2)
     assert frequencies(config) == pytest.approx(CREST_REFERENCE_HZ, rel=0.005)

@@ -41,7 +41,7 @@ def test_an_implant_with_every_option(tmp_path, open_page, overlaps):
     config = DentalConfig.model_validate(
         {
             "geometry": {"peg": True, "cortical_crest": True, "embedded_length_mm": [12, 13]},
-            "mesh": {"order": 1, "refinement": 0.6},
+            "mesh": {"order": 1, "refinement": 0.24},
             "materials": {"cortical": BONE, "cancellous": {"loss_factor": 0.05}},
             "interface": {"normal_n_mm3": [1e3, 1e5]},
             "solver": {"modes": 2},
@@ -76,7 +76,7 @@ def test_a_users_model_with_twenty_modes(tmp_path, open_page, overlaps):
     config = DentalConfig.model_validate(
         {
             "model": model,
-            "mesh": {"order": 1, "refinement": 0.6},
+            "mesh": {"order": 1, "refinement": 0.24},
             "materials": {"stem": STEEL, "fork": STEEL},
             "solver": {"modes": 20},
         }

@@ -31,18 +31,22 @@ class Solver(Section):
     """How samples are solved and checked."""
 
     method: Literal["reduced", "full"] = Field(
-        "reduced", description="A reduced basis per geometry, or a full solve per sample."
+        default="reduced", description="A reduced basis per geometry, or a full solve per sample."
     )
-    modes: Count = Field(5, le=MAX_MODES, description="Natural frequencies per sample.")
+    modes: Count = Field(default=5, le=MAX_MODES, description="Natural frequencies per sample.")
     tolerance: float = Field(
-        1e-5, ge=1e-8, le=1e-2, description="Largest relative error against the full solver."
+        default=1e-5,
+        ge=1e-8,
+        le=1e-2,
+        description="Largest relative error against the full solver.",
     )
     samples_per_job: Count | None = Field(
-        None, description="Samples in each solve job. By default it follows their cost."
+        default=None, description="Samples in each solve job. By default it follows their cost."
     )
-    audit_samples: Count = Field(3, description="Rows that the full solver checks.")
+    audit_samples: Count = Field(default=3, description="Rows that the full solver checks.")
     allow_failures: bool = Field(
-        False, description="Publish a campaign even though some samples could not be solved."
+        default=False,
+        description="Publish a campaign even though some samples could not be solved.",
     )
 
 
@@ -50,26 +54,28 @@ class DentalConfig(Section):
     """Natural frequencies of an implant in bone, or of any solid model."""
 
     geometry: Geometry = Field(default_factory=Geometry, description="The built-in implant.")
-    model: Model | None = Field(None, description="Your own model, in place of `geometry`.")
+    model: Model | None = Field(default=None, description="Your own model, in place of `geometry`.")
     mesh: MeshSettings = Field(default_factory=MeshSettings, description="The tetrahedra.")
     materials: dict[str, Material] = Field(
-        DEFAULT_MATERIALS,  # type: ignore[arg-type]
+        default=DEFAULT_MATERIALS,  # type: ignore[arg-type]
         description="A material for each part: `implant`, `crown`, `cortical` and `cancellous`"
         " (the paper's ranges) and `peg` (aluminium), or each named volume of your own model.",
     )
-    interface: Interface | None = Field(None, description="Springs in place of a perfect bond.")
+    interface: Interface | None = Field(
+        default=None, description="Springs in place of a perfect bond."
+    )
     sampling: Sampling = Field(default_factory=Sampling, description="The design.")
     solver: Solver = Field(default_factory=Solver, description="The modal solver.")
     surrogates: SurrogateConfig = Field(
         default_factory=SurrogateConfig, description="The models fitted to the results."
     )
     measurements: InputFile | None = Field(
-        None, description="A table of measured frequencies that corrects the surrogate."
+        default=None, description="A table of measured frequencies that corrects the surrogate."
     )
 
     def quantities(self) -> dict[str, Quantity]:
         """Every input by its column: materials, then the interface, then dimensions."""
-        columns = {}
+        columns: dict[str, Quantity] = {}
         for part, material in self.materials.items():
             properties = material.quantities()
             if self.damped and not material.loss_factor:

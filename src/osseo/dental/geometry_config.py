@@ -18,7 +18,7 @@ MODEL_SUFFIXES = (".step", ".stp", *MESH_SUFFIXES)
 
 
 def _dimension(default: float, description: str) -> Any:
-    return Field(default, description=description)
+    return Field(default=default, description=description)
 
 
 class Geometry(Section):
@@ -30,11 +30,13 @@ class Geometry(Section):
     abutment_height_mm: Length = _dimension(5, "Height of the abutment (H3).")
     embedded_length_mm: Length = _dimension(12.5, "Length of implant inside the bone.")
     exposed_length_mm: Length | None = Field(
-        None,
+        default=None,
         description="Gap from the bone up to the abutment. It replaces `embedded_length_mm`,"
         " which then follows the implant's length.",
     )
-    thread: Literal["ring", "helical"] = Field("ring", description="Rings, or a true screw.")
+    thread: Literal["ring", "helical"] = Field(
+        default="ring", description="Rings, or a true screw."
+    )
     thread_depth_mm: Annotated[Quantity, quantity(0, 5, "lengths are in mm")] = _dimension(
         0.4, "How far the thread stands out from the core (w). 0 gives a smooth implant."
     )
@@ -44,22 +46,25 @@ class Geometry(Section):
         50, "Included angle between a tooth's flanks (d)."
     )
     thread_start_mm: Length = _dimension(0.5, "Height of the first tooth above the apex.")
-    crown: bool = Field(True, description="Whether the abutment carries a crown.")
+    crown: bool = Field(default=True, description="Whether the abutment carries a crown.")
     crown_diameter_mm: Length = _dimension(5.1, "Diameter of the crown (W2).")
     crown_height_mm: Length = _dimension(2, "Rise of the crown above the abutment (H4).")
-    peg: bool = Field(False, description="Whether a measuring peg stands on the abutment.")
+    peg: bool = Field(default=False, description="Whether a measuring peg stands on the abutment.")
     peg_diameter_mm: Length = _dimension(2, "Diameter of the peg.")
     peg_length_mm: Length = _dimension(10, "Length of the peg, from the abutment's top.")
     block_width_mm: Length = _dimension(16, "Size of the bone block along x (W).")
     block_depth_mm: Length = _dimension(16, "Size of the bone block along y.")
     block_height_mm: Length = _dimension(26, "Height of the bone block (H).")
     cortical_thickness_mm: Length = _dimension(3.1, "Thickness of the walls and floor (W1).")
-    cortical_crest: bool = Field(False, description="Whether cortical bone covers the top too.")
+    cortical_crest: bool = Field(
+        default=False, description="Whether cortical bone covers the top too."
+    )
     crest_thickness_mm: Length | None = Field(
-        None, description="Thickness of that cover, if not `cortical_thickness_mm`."
+        default=None, description="Thickness of that cover, if not `cortical_thickness_mm`."
     )
     fixed_faces: tuple[Face, ...] = Field(
-        ("x_min", "x_max", "z_min"), description="The block's clamped faces; `z_min` is its bottom."
+        default=("x_min", "x_max", "z_min"),
+        description="The block's clamped faces; `z_min` is its bottom.",
     )
 
     def quantities(self) -> dict[str, Quantity]:
@@ -129,13 +134,20 @@ class MeshSettings(Section):
     """The tetrahedra. A model that is already a mesh keeps its own sizes."""
 
     order: Literal[1, 2] = Field(
-        2, description="2 for curved 10-node tetrahedra; 1 for 4-node ones, which are too stiff."
+        default=2,
+        description="2 for curved 10-node tetrahedra; 1 for 4-node ones, which are too stiff.",
     )
     refinement: float = Field(
-        1.0, ge=0.5, description="Divides every element size. 1.5 about doubles the unknowns."
+        default=1.0,
+        ge=0.2,
+        description="Divides every element size. 1.5 about doubles the unknowns.",
     )
     seed: int = Field(
-        0, ge=0, le=10**6, strict=True, description="Other values give other, equally fine meshes."
+        default=0,
+        ge=0,
+        le=10**6,
+        strict=True,
+        description="Other values give other, equally fine meshes.",
     )
 
 
@@ -143,21 +155,25 @@ class Model(Section):
     """Your own solids or mesh, in place of the built-in geometry."""
 
     file: InputFile | None = Field(
-        None, description="A STEP assembly, or a gmsh `.msh` or Abaqus `.inp` tetrahedral mesh."
+        default=None,
+        description="A STEP assembly, or a gmsh `.msh` or Abaqus `.inp` tetrahedral mesh.",
     )
     length_unit: Literal["um", "mm", "cm", "m", "inch"] | None = Field(
-        None, description="The unit of the file's coordinates. It is never guessed."
+        default=None, description="The unit of the file's coordinates. It is never guessed."
     )
-    fixed: tuple[str, ...] = Field((), description="Names of the clamped surfaces.")
+    fixed: tuple[str, ...] = Field(default=(), description="Names of the clamped surfaces.")
     response: str | None = Field(
-        None, description="Name of the surface that is driven and read for a frequency response."
+        default=None,
+        description="Name of the surface that is driven and read for a frequency response.",
     )
     planes: dict[str, tuple[Literal["x", "y", "z"], float]] = Field(
-        {},
+        default={},
         description="Names for the outer faces that lie in a plane, such as `base: [z, 0]`, in mm.",
     )
     element_size_mm: float | None = Field(
-        None, gt=0, description="Largest element in a STEP model. By default it follows the volume."
+        default=None,
+        gt=0,
+        description="Largest element in a STEP model. By default it follows the volume.",
     )
 
     @property

@@ -40,20 +40,27 @@ ALUMINIUM = {"modulus_gpa": 70, "poisson": 0.33, "density_kg_m3": 2700}
 class Material(Section):
     """One part's material: isotropic, or orthotropic along x, y and z with nine constants."""
 
-    modulus_gpa: Modulus | None = Field(None, description="Young's modulus, if isotropic.")
-    poisson: Poisson | None = Field(None, description="Poisson's ratio, if isotropic.")
-    modulus_x_gpa: Modulus | None = Field(None, description="Orthotropic modulus along x.")
-    modulus_y_gpa: Modulus | None = Field(None, description="Orthotropic modulus along y.")
-    modulus_z_gpa: Modulus | None = Field(None, description="Orthotropic modulus along z.")
-    poisson_xy: Coupling | None = Field(None, description="Contraction in y per stretch in x.")
-    poisson_yz: Coupling | None = Field(None, description="Contraction in z per stretch in y.")
-    poisson_xz: Coupling | None = Field(None, description="Contraction in z per stretch in x.")
-    shear_xy_gpa: Modulus | None = Field(None, description="Shear modulus in the xy plane.")
-    shear_yz_gpa: Modulus | None = Field(None, description="Shear modulus in the yz plane.")
-    shear_xz_gpa: Modulus | None = Field(None, description="Shear modulus in the xz plane.")
-    density_kg_m3: Density | None = Field(None, description="Density.")
+    modulus_gpa: Modulus | None = Field(default=None, description="Young's modulus, if isotropic.")
+    poisson: Poisson | None = Field(default=None, description="Poisson's ratio, if isotropic.")
+    modulus_x_gpa: Modulus | None = Field(default=None, description="Orthotropic modulus along x.")
+    modulus_y_gpa: Modulus | None = Field(default=None, description="Orthotropic modulus along y.")
+    modulus_z_gpa: Modulus | None = Field(default=None, description="Orthotropic modulus along z.")
+    poisson_xy: Coupling | None = Field(
+        default=None, description="Contraction in y per stretch in x."
+    )
+    poisson_yz: Coupling | None = Field(
+        default=None, description="Contraction in z per stretch in y."
+    )
+    poisson_xz: Coupling | None = Field(
+        default=None, description="Contraction in z per stretch in x."
+    )
+    shear_xy_gpa: Modulus | None = Field(default=None, description="Shear modulus in the xy plane.")
+    shear_yz_gpa: Modulus | None = Field(default=None, description="Shear modulus in the yz plane.")
+    shear_xz_gpa: Modulus | None = Field(default=None, description="Shear modulus in the xz plane.")
+    density_kg_m3: Density | None = Field(default=None, description="Density.")
     loss_factor: LossFactor | None = Field(
-        None, description="Hysteretic loss factor. Once any part has one, the others have 0."
+        default=None,
+        description="Hysteretic loss factor. Once any part has one, the others have 0.",
     )
 
     @property
@@ -104,12 +111,12 @@ class Interface(Section):
     """A layer of springs, with no mass or thickness, in place of a perfect bond."""
 
     normal_n_mm3: Stiffness = Field(
-        Quantity.model_validate(1e4), description="Normal traction per unit of opening."
+        default=Quantity.model_validate(1e4), description="Normal traction per unit of opening."
     )
     shear_n_mm3: Stiffness = Field(
-        Quantity.model_validate(1e4), description="Shear traction per unit of slip."
+        default=Quantity.model_validate(1e4), description="Shear traction per unit of slip."
     )
-    part: str = Field("implant", description="The part on one side of the layer.")
+    part: str = Field(default="implant", description="The part on one side of the layer.")
     against: tuple[str, ...] = Field(
-        BONES, min_length=1, description="The parts on the other side."
+        default=BONES, min_length=1, description="The parts on the other side."
     )

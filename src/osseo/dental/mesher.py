@@ -14,6 +14,7 @@ from osseo.dental.solids import build_solids
 from osseo.errors import SolveError
 from osseo.fem.curved import untangle
 from osseo.fem.faces import skin
+from osseo.fem.limits import fineness
 from osseo.fem.mesh import Mesh, unfold
 from osseo.fem.meshing import extract, generate, running_gmsh, set_options, size_jitter
 
@@ -37,7 +38,7 @@ def mesh_implant(sample: Mapping[str, float], options: Mapping[str, Any]) -> Mes
         raise SolveError(reason)
     helical = options["thread"] == "helical" and shape.thread_depth_mm > 0
     order, seed = options["order"], options["seed"]
-    scale = size_jitter(seed) / options["refinement"]
+    scale = size_jitter(seed) / fineness(options["refinement"], order)
     try:
         mesh = _mesh_solids(shape, helical, order, seed, scale)
     except SolveError:

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from osseo.dental.geometry import Shape
+from osseo.fem.limits import fineness
 
 GROWTH = 0.6
 """The gain in element size per mm of distance from a zone."""
@@ -55,9 +56,10 @@ def estimate_unknowns(shape: Shape, refinement: float, order: int) -> int:
         area += girth * (top - bottom) / size**2
     edges = 4 * shape.turns * 2 * math.pi * shape.radius / bands[0].size
     edges *= shape.thread_depth_mm > 0
+    k = fineness(refinement, order)
     # The weights were fitted to meshes of 30,000 to 700,000 unknowns.
-    quadratic = 4.5 * volume * refinement**3 + 125 * area * refinement**2 + 37 * edges * refinement
-    return round(quadratic if order == 2 else quadratic / 6)
+    quadratic = 4.5 * volume * k**3 + 125 * area * k**2 + 37 * edges * k
+    return round(quadratic if order == 2 else quadratic / 7)
 
 
 def _block_volume(shape: Shape) -> float:

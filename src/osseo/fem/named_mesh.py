@@ -102,7 +102,7 @@ def find_facets(mesh: Mesh, name: str, surface: Ints) -> Ints:
     faces = mesh.faces().reshape(4 * len(mesh.cells), -1)
     if surface.ndim == 1:
         facets = outer_facets(mesh, np.isin(np.arange(len(mesh.points)), surface))
-        whole = np.isin(np.intersect1d(surface, mesh.cells[:, :4]), facets).all()
+        whole = bool(np.isin(np.intersect1d(surface, mesh.cells[:, :4]), facets).all())
     else:
         numbers = triangle_numbers(np.vstack([faces[:, :3], surface]))
         wanted = np.unique(numbers[len(faces) :])

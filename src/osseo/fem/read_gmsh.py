@@ -11,7 +11,7 @@ import gmsh
 import numpy as np
 
 from osseo.errors import InputError
-from osseo.fem.limits import oversize
+from osseo.fem.limits import fineness, oversize
 from osseo.fem.meshing import (
     TETRAHEDRON,
     extract,
@@ -78,7 +78,7 @@ def read_step(
         volumes, surfaces = _bond(parts)
         volume = sum(gmsh.model.occ.getMass(*solid) for solid in gmsh.model.getEntities(3))
         size = size or (volume / 1500) ** (1 / 3)
-        scale = size_jitter(seed) / refinement
+        scale = size_jitter(seed) / fineness(refinement, order)
         per_corner = 3 if order == 1 else 20
         if reason := oversize(per_corner * volume / (size * scale) ** 3):
             raise InputError(reason)
@@ -86,7 +86,7 @@ def read_step(
             {
                 "Mesh.MeshSizeMax": size * scale,
                 "Mesh.MeshSizeMin": size * scale / 20,
-                "Mesh.MeshSizeFromCurvature": round(12 / scale),
+                "Mesh.MeshSizeFromCurvature": max(round(12 / scale), 7),
             }
         )
         # Small features can call for far more elements than the volume suggests.

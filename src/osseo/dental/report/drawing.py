@@ -71,7 +71,7 @@ def _dimension_body(ax: Axes, shape: Shape) -> None:
     for name, bottom, top in stack:
         _height(ax, name, core, side + gap, bottom, top)
     _height(ax, "Embedded", -core, -side - gap, shape.apex, 0)
-    _height(ax, "Block", -side, -side - 5.5 * gap, floor, 0)
+    _height(ax, "Block", -side, -side - 7.5 * gap, floor, 0)
     tip = shape.implant_top + shape.peg_length_mm
     _height(ax, "Peg", -shape.peg_diameter_mm / 2, -widest - gap, shape.implant_top, tip)
     wall = shape.cortical_thickness_mm
@@ -84,7 +84,7 @@ def _dimension_body(ax: Axes, shape: Shape) -> None:
         _width(ax, f"\N{DIAMETER SIGN}{2 * half:.3g}", -half, half, shape.top, shape.top + gap / 2)
     if crest := shape.crest_thickness_mm:
         _note(ax, f"Crest {crest:.3g}", (-(side + core) / 2, -crest / 2), (-side - gap, gap))
-    ax.set_xlim(-side - 9 * gap, side + 6 * gap)
+    ax.set_xlim(-side - 11 * gap, side + 6 * gap)
     ax.set_ylim(floor - 2.2 * gap, shape.top + 1.8 * gap)
 
 

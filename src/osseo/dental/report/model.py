@@ -20,7 +20,7 @@ from osseo.fem.faces import skin
 from osseo.fem.fields import ModeFields
 from osseo.fem.mesh import Mesh
 from osseo.labels import listing, number
-from osseo.report.figures import OKABE_ITO, panels, wrap
+from osseo.report.figures import panels, wrap
 from osseo.report.page import Page
 from osseo.report.surface import project
 
@@ -98,7 +98,7 @@ def model_limits(config: DentalConfig) -> list[str]:
 
 def _mesh_figure(fields: ModeFields, cut: bool) -> Figure:
     mesh = fields.mesh
-    others = cycle(["#cbd2d9", *OKABE_ITO[4:6], *OKABE_ITO[1:4]])
+    others = cycle(PART_COLOURS.values())
     built_in = set(mesh.parts) <= PART_COLOURS.keys()
     colours = to_rgba_array([PART_COLOURS[p] if built_in else next(others) for p in mesh.parts])
     views = [("Whole", shown_cells(mesh, False), -60)]

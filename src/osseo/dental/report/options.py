@@ -121,7 +121,7 @@ def directional_modulus(constants: dict[str, float], plane: str, angles: np.ndar
 
 def _orthotropy(page: Page, parts: list[str], nominal: dict[str, float]) -> None:
     page.section("Orthotropy")
-    page.text(f"The stiffness of {listing(parts)} depends on direction, with axes x, y and z.")
+    page.text(f"Stiffness depends on direction in these parts: {listing(parts)}.")
     constants = {part: {key: nominal[f"{part}_{key}"] for key in ORTHOTROPIC} for part in parts}
     figure, axes = panels(len(parts), width=min(4.5 * len(parts), 9), height=2.6)
     angles = np.linspace(0, 90, 46)
