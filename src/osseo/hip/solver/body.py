@@ -13,8 +13,10 @@ class Body(Protocol):
 
     meridian: Meridian
     unknowns: int
-    compliance: Array
-    """Mean displacement of each cell per unit force on each, (3 cells, 3 cells), in mm/N."""
+
+    def add_compliance(self, total: Array) -> None:
+        """Add the mean displacement of each cell per unit force on each, (3 cells, 3 cells), in
+        mm/N. The matrix is large enough that a second copy costs more than filling it."""
 
     def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:
         """The displacement (azimuths, nodes, xyz) in the body's own frame, and the strain

@@ -5,7 +5,7 @@ force and displacement have three components: outward normal, polar and azimutha
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,8 @@ Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 RINGS, SECTORS = 16, 16
-GAUSS_2 = np.array([-1, 1]) / np.sqrt(3)
+gauss_rule = cache(np.polynomial.legendre.leggauss)
+GAUSS_2 = gauss_rule(2)[0]
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Cells:
     @cached_property
     def quadrature(self) -> tuple[Array, Array]:
         """Local frames (cells, points, component, xyz), and weights that average each cell."""
-        local, weights = np.polynomial.legendre.leggauss(self.gauss_order)
+        local, weights = gauss_rule(self.gauss_order)
         polar, azimuth = np.broadcast_arrays(
             gauss_points(self.polar, local)[:, None, :, None],
             gauss_points(self.azimuth, local)[:, None, :],
@@ -109,7 +110,7 @@ def estimate_patch(assembly: Assembly, force: float) -> float:
     layer's (a^4 if it compresses, a^6 if it can only bulge), in series with the head's.
     """
     shape, liner, head = assembly.shape, assembly.materials[LINER], assembly.materials[HEAD]
-    angle = np.geomspace(1e-5, np.pi / 2 - 1e-3, 2000)
+    angle = np.geomspace(1e-5, np.pi / 2 - 1e-3, 400)
     a, t = shape.cup_radius * np.sin(angle), shape.liner_thickness
     curvature = shape.clearance / (shape.cup_radius * shape.head_radius * np.cos(angle) ** 2)
     hertz = 4 / 3 * a**3 * curvature
@@ -126,13 +127,13 @@ def window(assembly: Assembly, load_angle: float, reach: float, resolution: floa
     start, stop = max(load_angle - reach, 0), min(load_angle + reach, edge)
     # Rings crowd towards the rim as the window runs into it.
     crowding = 0.7 * np.clip(2 * (load_angle + reach - edge) / reach, 0, 1)
-    s = np.linspace(0, 1, scaled(RINGS, resolution) + 1)
+    s = np.linspace(0, 1, 2 * scaled(RINGS / 2, resolution) + 1)
     polar = start + (stop - start) * (s + crowding * s**2 * (1 - s))
     if load_angle > reach:
         width = np.arcsin(np.sin(reach) / np.sin(min(load_angle, np.pi / 2)))
     else:
         width = np.interp(load_angle / reach, [0.9, 1], [np.pi, np.pi / 2])
-    azimuth = np.linspace(0, width, scaled(SECTORS, resolution) + 1)
+    azimuth = np.linspace(0, width, 2 * scaled(SECTORS / 2, resolution) + 1)
     # The head's elements cut across the cells, and a fine mesh would feel a few points as spikes.
     gauss_order = 2 if assembly.stiff_head else 5
     return Cells(polar, azimuth, assembly.shape.cup_radius, load_angle, reach, gauss_order)

@@ -13,14 +13,18 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 from osseo.errors import SolveError
 from osseo.hip.solver.cells import Array
 
 Mask = NDArray[np.bool_]
 
-TOLERANCE = 1e-8
-MAX_STEPS = 60
+TOLERANCE = 1e-7
+CELLS_AT_ONCE = 24
+MAX_STEPS = 40
+SMALLEST_STRIDE = 1e-3
+UNBALANCED = "the liner cannot balance the load: the head would leave the cup"
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,18 @@ def solve_contact(bearing: Bearing, load: Array, friction: float, guess: Mask) -
     """Balance `load` (freedoms,) in one step from first touch, starting from the `guess` cells."""
     state = _state(bearing, np.zeros((len(guess), 3)), np.zeros(len(load)))
     state = _newton(bearing, load, 0.0, _step(bearing, load, 0.0, state, guess))
-    return _newton(bearing, load, friction, state) if friction else state
+    # Newton nearly always takes all the friction at once. Where it cannot, it is raised in stages.
+    reached, stride = 0.0, friction
+    while reached < friction:
+        target = min(reached + stride, friction)
+        try:
+            state, reached = _newton(bearing, load, target, state), target
+            stride *= 2
+        except SolveError:
+            stride /= 4
+            if stride < SMALLEST_STRIDE * friction:
+                raise
+    return state
 
 
 def _state(bearing: Bearing, forces: Array, travel: Array) -> Contact:
@@ -91,6 +106,8 @@ def _misfit(bearing: Bearing, friction: float, state: Contact) -> float:
 def _step(bearing: Bearing, load: Array, friction: float, state: Contact, closed: Mask) -> Contact:
     """One Newton step, in which the `closed` cells touch and the others carry nothing."""
     cells = np.flatnonzero(closed)
+    if len(cells) < len(load):
+        raise SolveError(UNBALANCED)
     width = 3 if friction else 1
     on_force, on_motion, target = (
         part[cells, :width] for part in _linearise(bearing, friction, state)
@@ -98,18 +115,23 @@ def _step(bearing: Bearing, load: Array, friction: float, state: Contact, closed
     size, rigid = len(cells) * width, bearing.rigid[cells]
     dofs = 3 * cells[:, None] + np.arange(3)
     unknowns = dofs[:, :width].ravel()
-    compliance = bearing.compliance[dofs.ravel()][:, unknowns].reshape(-1, 3, size)
-    block = (on_motion @ compliance).reshape(-1, width, len(cells), width)
-    own = np.arange(len(cells))
-    block[own, :, own] += on_force[..., :width]
     matrix = np.zeros((size + len(load),) * 2)
-    matrix[:size, :size] = block.reshape(size, size)
+    # A few rows at a time stay in the processor's cache.
+    for start in range(0, len(cells), CELLS_AT_ONCE):
+        some = slice(start, start + CELLS_AT_ONCE)
+        rows = bearing.compliance[dofs[some]].take(unknowns, axis=2)
+        matrix[:size, :size][start * width : some.stop * width] = (on_motion[some] @ rows).reshape(
+            -1, size
+        )
+    own = np.arange(size).reshape(-1, width)
+    matrix[own[:, :, None], own[:, None]] += on_force[..., :width]
     matrix[:size, size:] = -(on_motion @ rigid).reshape(size, -1)
     matrix[size:, :size] = rigid[:, :width].reshape(size, -1).T
-    try:
-        solution = np.linalg.solve(matrix, np.concatenate([target.ravel(), load]))
-    except np.linalg.LinAlgError as error:
-        raise SolveError("the liner cannot balance the load") from error
+    # The transpose is LAPACK's own layout, which saves a copy.
+    factor, pivots, singular = lapack.dgetrf(matrix.T, overwrite_a=True)
+    if singular:
+        raise SolveError(UNBALANCED)
+    solution = lapack.dgetrs(factor, pivots, np.concatenate([target.ravel(), load]), trans=1)[0]
     forces = np.zeros_like(state.forces)
     forces[cells, :width] = solution[:size].reshape(-1, width)
     return _state(bearing, forces, solution[size:])
@@ -125,7 +147,7 @@ def _linearise(bearing: Bearing, friction: float, state: Contact) -> tuple[Array
     )
     across = bearing.offset[:, 1:] + state.slip
     distance = bearing.head_radius + state.gap
-    outward = np.column_stack([np.sqrt(distance**2 - (across**2).sum(axis=1)), across])
+    outward = np.column_stack([np.sqrt(np.abs(distance**2 - (across**2).sum(axis=1))), across])
     on_motion[:, 0] = outward / distance[:, None]
     target[:, 0] = bearing.head_radius - (on_motion[:, 0] * bearing.offset).sum(axis=1)
     if friction:

@@ -10,6 +10,7 @@ where C_m is the compliance of harmonic m, w_0 = 1 / pi and w_m = 2 / pi.
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.linalg import blas
 
 from osseo.hip.solver.assembly import Material
 from osseo.hip.solver.body import cell_loads, cylindrical_frames, ripple_correction
@@ -44,14 +45,14 @@ class FourierCup:
         angles = np.outer(self._orders, midpoints(cells.azimuth))
         self._waves = np.array([np.cos(angles), np.cos(angles), np.sin(angles)])
 
-        rings, sectors = cells.grid
+    def add_compliance(self, total: Array) -> None:
+        rings, sectors = self._loads.shape[1] // 3, self._waves.shape[2]
         along = self._harmonics.compliances(self._loads).reshape(-1, rings, 3, rings, 3)
-        compliance = np.empty((rings, sectors, 3, rings, sectors, 3))
+        blocks = total.reshape(rings, sectors, 3, rings, sectors, 3)
         for c, d in np.ndindex(3, 3):
             around = (self._waves[c].T * self._weights[:, None]) @ self._waves[d]
-            block = np.tensordot(along[:, :, c, :, d], around, (0, 0))
-            compliance[:, :, c, :, :, d] = block.swapaxes(1, 2)
-        self.compliance = compliance.reshape(3 * rings * sectors, -1)
+            product = np.tensordot(along[:, :, c, :, d], around, (0, 0))
+            blocks[:, :, c, :, :, d] += product.swapaxes(1, 2)
 
     def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:
         sectors = self._waves.shape[2]
@@ -86,9 +87,11 @@ class FourierStem:
         loads[0, 0, :2] = loads[1, 0, 2] = loads[2:, 0] = 0
         self._loads = loads.reshape(len(orders), -1, 3 * len(polar))
 
+    def add_compliance(self, total: Array) -> None:
         along = self._harmonics.compliances(np.eye(self._loads.shape[1]))
-        moved = _weights(orders)[:, None, None] * along @ self._loads
-        self.compliance = np.tensordot(self._loads, moved, ((0, 1), (0, 1)))
+        moved = _weights(self._harmonics.orders)[:, None, None] * along @ self._loads
+        loads, moved = (matrix.reshape(-1, len(total)).T for matrix in (self._loads, moved))
+        blas.dgemm(1.0, loads, moved, beta=1.0, c=total.T, trans_b=True, overwrite_c=True)
 
     def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:
         orders = self._harmonics.orders

@@ -7,12 +7,12 @@ Harmonic m moves the meridian by (u_r cos m phi, u_phi sin m phi, u_z cos m phi)
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import cho_solve_banded, cholesky_banded, lapack
+from scipy.linalg import blas, cho_solve_banded, cholesky_banded
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from osseo.hip.solver.assembly import Material
-from osseo.hip.solver.cells import GAUSS_2, Array, Indices
+from osseo.hip.solver.cells import Array, Indices
 from osseo.hip.solver.meridian import Meridian
 
 
@@ -24,10 +24,9 @@ class Harmonics:
         self.meridian = meridian
         shear, lame = np.array([(m.shear, m.lame) for m in materials])[meridian.parts].T
         # The change of volume is integrated at 2 x 2 points, so that polyethylene does not lock.
-        local, weights = np.polynomial.legendre.leggauss(3)
-        strain, volume = _strain_operator(meridian, local)
-        strain *= np.sqrt(2 * shear[:, None] * volume * np.kron(weights, weights))[..., None, None]
-        self.strain, volume = _strain_operator(meridian, GAUSS_2)
+        strain, volume = _strain_operator(meridian, 3)
+        strain *= np.sqrt(2 * shear[:, None] * volume)[..., None, None]
+        self.strain, volume = _strain_operator(meridian, 2)
         dilation = self.strain[..., :3, :].sum(axis=3) * np.sqrt(lame[:, None] * volume)[..., None]
         b0, b1 = np.concatenate([strain.reshape(2, len(shear), -1, 27), dilation], axis=2)
         mixed = b0.mT @ b1
@@ -39,20 +38,27 @@ class Harmonics:
         lower = (row >= column) & (column >= 0)
         offset, column = (row - column)[lower], column[lower]
         width = offset.max() + 1
-        k0, k1, k2 = (
-            np.bincount(column * width + offset, k[lower], self.size * width).reshape(-1, width).T
-            for k in (b0.mT @ b0, mixed + mixed.mT, b1.mT @ b1)
-        )
+        places = column * width + offset
+        k0, k1, k2 = (k[lower] for k in (b0.mT @ b0, mixed + mixed.mT, b1.mT @ b1))
+        bands = (np.bincount(places, k0 + m * (k1 + m * k2), self.size * width) for m in orders)
         self.factors = [
-            cholesky_banded(k0 + m * (k1 + m * k2), True, lower=True, check_finite=False)
-            for m in orders
+            cholesky_banded(band.reshape(-1, width).T, True, lower=True, check_finite=False)
+            for band in bands
         ]
 
     def compliances(self, loads: Array) -> Array:
         """B^T K^-1 B of each harmonic, for loads B of shape (3 surface nodes, cases)."""
         full = self._spread(loads)
-        halves = (lapack.dtbtrs(factor, full, uplo="L")[0] for factor in self.factors)
-        return np.array([half.T @ half for half in halves])
+        # Forward substitution leaves zeros above a case's first load, so it starts there.
+        starts = (full != 0).argmax(axis=0)
+        compliances = []
+        for factor in self.factors:
+            half = np.zeros_like(full)
+            for case, start in enumerate(starts):
+                band, load = factor[:, start:], full[start:, case]
+                half[start:, case] = blas.dtbsv(len(band) - 1, band, load, lower=True)
+            compliances.append(half.T @ half)
+        return np.array(compliances)
 
     def displacement(self, index: int, loads: Array) -> Array:
         """Amplitudes (nodes, 3, cases) of harmonic `orders[index]` under each load case."""
@@ -67,13 +73,13 @@ class Harmonics:
         return full
 
 
-def _strain_operator(meridian: Meridian, local: Array) -> tuple[Array, Array]:
-    """B0 and B1, (2, elements, points, 6, 27), and the volume scale r |J| at the points.
+def _strain_operator(meridian: Meridian, order: int) -> tuple[Array, Array]:
+    """B0 and B1, (2, elements, points, 6, 27), and the volume per radian at Gauss points.
 
     Components are rr, phi phi, zz, rz (cosines), then r phi, phi z (sines). Shears carry a factor
     of sqrt 2, so that the vector's norm is the tensor's.
     """
-    shapes, gradients, radius, scale = meridian.geometry(local)
+    shapes, gradients, radius, volume = meridian.geometry(order)
     dr, dz, over_r = gradients[:, :, 0], gradients[:, :, 1], shapes / radius[..., None]
     operator = np.zeros((2, *radius.shape, 6, 9, 3))
     b0, b1 = operator.transpose(0, 3, 5, 1, 2, 4)
@@ -83,7 +89,7 @@ def _strain_operator(meridian: Meridian, local: Array) -> tuple[Array, Array]:
     b0[4, phi], b1[4, r] = dr - over_r, -over_r
     b0[5, phi], b1[5, z] = dz, -over_r
     operator[..., 3:, :, :] /= np.sqrt(2)
-    return operator.reshape(2, *radius.shape, 6, 27), radius * scale
+    return operator.reshape(2, *radius.shape, 6, 27), volume
 
 
 def _number(meridian: Meridian) -> Indices:

@@ -1,8 +1,9 @@
 """The two elastic bodies, meshed for one load and pressed together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from osseo.errors import SolveError
 from osseo.hip.solver.assembly import RIM_MARGIN_DEG, Assembly
@@ -40,6 +41,20 @@ class Joint:
         guess = nearness >= min(inside, np.quantile(nearness, 0.8))
         return solve_contact(self.bearing, load, friction, guess)
 
+    def coarsened(self) -> "Joint":
+        """The same bodies, with each block of 2 x 2 cells under one pressure."""
+        fine, (rings, sectors) = self.cells, self.cells.grid
+        cells = replace(fine, polar=fine.polar[::2], azimuth=fine.azimuth[::2])
+        ring, sector = np.divmod(np.arange(rings * sectors), sectors)
+        block = ring // 2 * (sectors // 2) + sector // 2
+        shares = (fine.area / cells.area[block]).repeat(3)
+        rows = (3 * block[:, None] + np.arange(3)).ravel()
+        mean = csr_array((shares, (rows, np.arange(len(rows)))))
+        compliance = mean @ (mean @ self.bearing.compliance).T
+        stiffness = 2 * self.bearing.stiffness.reshape(rings, sectors)[::2, ::2].ravel()
+        bearing = _bearing(self.assembly, cells, self.freedoms, compliance, stiffness)
+        return replace(self, cells=cells, bearing=bearing)
+
     def pressure(self, contact: Contact) -> Array:
         """MPa, (cells,)."""
         return np.maximum(contact.forces[:, 0], 0) / self.cells.area
@@ -71,7 +86,6 @@ def load_joint(
     support: str = "shell",
     method: str = "fourier",
     resolution: float = 1.0,
-    reach: float | None = None,
 ) -> tuple[Joint, Contact]:
     """Mesh the joint round the patch that `force` makes, and solve the contact."""
     edge = np.degrees(assembly.shape.bearing_angle)
@@ -82,7 +96,7 @@ def load_joint(
         )
     if not (0 < force < np.inf and 0 <= friction <= 1):
         raise SolveError("the force must be above zero, and the friction from 0 to 1")
-    reach = reach or MARGIN * estimate_patch(assembly, force)
+    reach = MARGIN * estimate_patch(assembly, force)
     if np.degrees(reach) < SMALLEST_PATCH_DEG:
         raise SolveError(
             f"the contact patch is too small to mesh (under {SMALLEST_PATCH_DEG} degrees)"
@@ -93,14 +107,21 @@ def load_joint(
         joint = _build(assembly, cells, support, method, resolution)
         contact = joint.press(force, friction)
         if not joint.overflows(contact):
-            return joint, contact
+            break
         reach *= WIDENING
+    size = min(assembly.shape.liner_thickness, assembly.shape.head_radius)
+    if (depth := (joint.bearing.rigid[:, 0] @ contact.travel).max()) > size / 3:
+        raise SolveError(
+            f"the head sinks {depth:.3g} mm into the liner, which is beyond small strain: "
+            "check the force, its angle and the moduli"
+        )
+    return joint, contact
 
 
 def _build(assembly: Assembly, cells: Cells, support: str, method: str, resolution: float) -> Joint:
     shape, materials = assembly.shape, assembly.materials
     stem_resolution = resolution / 2 if assembly.stiff_head else resolution
-    sectors = max(2, scaled(4, stem_resolution))
+    sectors = scaled(1 if assembly.stiff_head else 4, resolution)
     cup_mesh = cup_meridian(shape, cells, resolution)
     stem_mesh = stem_meridian(shape, cells.reach, stem_resolution)
     cup: Body
@@ -113,16 +134,22 @@ def _build(assembly: Assembly, cells: Cells, support: str, method: str, resoluti
 
         cup = Solid(cup_mesh, materials, cells, np.eye(3), cup_azimuths(cells, resolution))
         stem = Solid(
-            stem_mesh, materials, cells, cells.load_frame, np.linspace(0, np.pi, sectors + 3)
+            stem_mesh, materials, cells, cells.load_frame, np.linspace(0, np.pi, sectors + 4)
         )
 
     sideways, _, along = cells.load_frame
     freedoms = np.array({"neck": [along], "shell": [along, sideways]}[support])
-    bearing = Bearing(
-        compliance=cup.compliance + stem.compliance,
-        rigid=cells.frames @ freedoms.T,
-        stiffness=(1 - assembly.head_share) / cup.compliance.diagonal()[::3],
-        offset=[shape.cup_radius, 0, 0] - shape.clearance * cells.frames @ along,
-        head_radius=shape.head_radius,
-    )
+    compliance = np.zeros((3 * len(cells.area),) * 2)
+    cup.add_compliance(compliance)
+    stiffness = (1 - assembly.head_share) / compliance.diagonal()[::3]
+    stem.add_compliance(compliance)
+    bearing = _bearing(assembly, cells, freedoms, compliance, stiffness)
     return Joint(assembly, cells, cup, stem, bearing, freedoms)
+
+
+def _bearing(
+    assembly: Assembly, cells: Cells, freedoms: Array, compliance: Array, stiffness: Array
+) -> Bearing:
+    shape, rigid = assembly.shape, cells.frames @ freedoms.T
+    offset = [shape.cup_radius, 0, 0] - shape.clearance * rigid[..., 0]
+    return Bearing(compliance, rigid, stiffness, offset, shape.head_radius)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from osseo.hip.solver.cells import Array, Cells, midpoints
+from osseo.hip.solver.cells import Array, Cells, midpoints, spherical_frames
 from osseo.hip.solver.meridian import extended
 
 # The top of a field is fitted down to this share, over the number of rings, below its largest cell.
@@ -20,35 +20,40 @@ def peak(cells: Cells, values: Array) -> float:
     """The highest point of a field with cell means (2, cells), on y >= 0 and then its mirror.
 
     The largest cell alone is too low, and jumps as the top crosses from cell to cell. So a
-    quartic is fitted to the means near the top, with weights that fade to zero.
+    quartic is fitted to the means near the top, with weights that fade to zero, and searched round that
+    cell. By the rim, where rings are narrow, the largest cell stands.
     """
-    top = values.max()
-    if top == 0:
-        return 0.0
-    weights = np.maximum(values / top - 1 + FIT_DEPTH / cells.grid[0], 0) * np.sqrt(cells.area)
-    weights[:, -RIM_RINGS * cells.grid[1] :] = 0
-    side, near = np.nonzero(weights)
-    if len(near) < 16:
-        return float(top)
+    top, (rings, sectors) = float(values.max()), cells.grid
+    height = values - top * (1 - FIT_DEPTH / rings)
+    side, near = np.nonzero(height[:, : -RIM_RINGS * sectors] > 0)
+    best_side, ring, sector = np.unravel_index(values.argmax(), (2, rings, sectors))
+    if ring >= rings - RIM_RINGS - 1 or len(np.unique(near // sectors)) < 3 or len(near) < 16:
+        return top
+
+    # Coordinates across the load on each side, in units of the window.
+    axes = cells.load_frame[:2].T * np.array([[[1, 1]], [[1, -1]]]) / cells.reach
+
+    def around(edges: Array, index: np.intp) -> Array:
+        return np.interp(np.linspace(-0.25, 1.25, 19) + index, np.arange(len(edges)), edges)
+
+    search = spherical_frames(
+        *np.meshgrid(around(cells.polar, ring), around(cells.azimuth, sector))
+    )
+    search = search[..., 0, :].reshape(-1, 3) @ axes[best_side]
     frames, means = cells.quadrature
-    points = frames[near, :, 0] @ cells.load_frame[:2].T
-    points[side == 1, :, 1] *= -1
-    weights = weights[side, near]
-    points -= np.average(points.mean(axis=1), axis=0, weights=weights**2)
-    points /= np.sqrt(np.average((points**2).mean(axis=1), axis=0, weights=weights**2))
+    points = frames[near, :, 0] @ axes[side] - search.mean(axis=0)
+    weights = height[side, near] * np.sqrt(cells.area[near])
     terms = np.einsum("nqk,nq->nk", _terms(points), means[near]) * weights[:, None]
-    fit = np.linalg.lstsq(terms, values[side, near] * weights, rcond=1e-6)[0]
-    # Search only round the largest fitted cell, so that the fit is never extrapolated.
-    best = points[(terms @ fit / weights).argmax()]
-    centre, size = best.mean(axis=0), np.abs(best - best.mean(axis=0)).max()
-    grid = np.stack(np.meshgrid(*[np.linspace(-2, 2, 21)] * 2), axis=-1)
-    return float(max((_terms(centre + size * grid) @ fit).max(), top))
+    fit = np.linalg.lstsq(terms, values[side, near] * weights)[0]
+    return max(float((_terms(search - search.mean(axis=0)) @ fit).max()), top)
 
 
 def _terms(points: Array) -> Array:
     x, y = np.moveaxis(points, -1, 0)
     r2 = x * x + y * y
-    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y, x * r2, y * r2, r2 * r2], axis=-1)
+    return np.stack(
+        [np.ones_like(x), x, y, x * x, x * y, y * y, x * r2, y * r2, r2**2, r2**3], axis=-1
+    )
 
 
 def contact_area(cells: Cells, closure: Array) -> float:

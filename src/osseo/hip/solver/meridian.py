@@ -6,12 +6,12 @@ Both have the head's centre at the origin and their pole at +z. Nodes lie on the
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
 from osseo.hip.solver.assembly import HEAD, LINER, NECK, SHELL, Shape, read_shape
-from osseo.hip.solver.cells import Array, Cells, Indices, midpoints, scaled
+from osseo.hip.solver.cells import Array, Cells, Indices, gauss_rule, midpoints, scaled
 
 # How fast elements grow away from the patch: size = first + GROWTH * distance.
 GROWTH = 0.6
@@ -36,26 +36,39 @@ class Meridian:
     surface: Indices
     polar: Array
 
-    def geometry(self, local: Array) -> tuple[Array, Array, Array, Array]:
-        """At the grid `local` x `local` of each element: shape functions (points, 9), their
-        gradients (elements, points, 2, 9), the radius and the area scale (elements, points)."""
-        values, slopes = quadratic(local), np.stack([local - 0.5, -2 * local, local + 0.5], axis=1)
-        shapes = np.kron(values, values).astype(float)
-        gradients = np.stack([np.kron(slopes, values), np.kron(values, slopes)], axis=1)
+    def geometry(self, order: int) -> tuple[Array, Array, Array, Array]:
+        """At `order` x `order` Gauss points of each element: shape functions (points, 9), their
+        gradients (elements, points, 2, 9), the radius and the volume per radian (elements, points).
+        """
+        shapes, slopes, weights = _reference_element(order)
         nodes = self.points[self.elements]
-        jacobian = gradients @ nodes[:, None]
-        scale = np.abs(np.linalg.det(jacobian))
-        return shapes, np.linalg.inv(jacobian) @ gradients, nodes[..., 0] @ shapes.T, scale
+        (ra, za), (rb, zb) = np.tensordot(slopes, nodes, (2, 1)).transpose(1, 3, 2, 0)[..., None]
+        along, across = slopes[:, 0], slopes[:, 1]
+        scale = ra * zb - za * rb
+        gradients = np.stack([zb * along - za * across, ra * across - rb * along], axis=2)
+        radius = nodes[..., 0] @ shapes.T
+        return (
+            shapes,
+            gradients / scale[..., None],
+            radius,
+            radius * np.abs(scale[..., 0]) * weights,
+        )
 
-    @cached_property
     def head_weights(self) -> Array:
         """Nodal weights that average a field over the head's volume."""
-        local, weights = np.polynomial.legendre.leggauss(3)
-        shapes, _, radius, scale = self.geometry(local)
-        volume = (radius * scale * np.kron(weights, weights)) @ shapes
+        shapes, _, _, volume = self.geometry(3)
         head = self.parts == HEAD
-        total = np.bincount(self.elements[head].ravel(), volume[head].ravel(), len(self.points))
-        return total / total.sum()
+        nodal = (volume[head] @ shapes).ravel()
+        return np.bincount(self.elements[head].ravel(), nodal, len(self.points)) / nodal.sum()
+
+
+@cache
+def _reference_element(order: int) -> tuple[Array, Array, Array]:
+    """Shape functions (points, 9), their slopes (points, 2, 9) and the Gauss weights."""
+    local, weights = gauss_rule(order)
+    values, slopes = quadratic(local), np.stack([local - 0.5, -2 * local, local + 0.5], axis=1)
+    both = np.stack([np.kron(slopes, values), np.kron(values, slopes)], axis=1)
+    return np.kron(values, values).astype(float), both, np.outer(weights, weights).ravel()
 
 
 def quadratic(local: Array) -> Array:
@@ -127,8 +140,8 @@ def cup_meridian(shape: Shape, cells: Cells, resolution: float) -> Meridian:
     polar = with_midpoints(np.concatenate([bearing, chamfer]))
     inner = shape.cup_radius + np.maximum(polar - shape.bearing_angle, 0) * shape.cup_radius
 
-    first = 0.15 * shape.cup_radius * cells.reach
-    depth = with_midpoints(graded(first, shape.liner_thickness, resolution, least=3))
+    first = 0.1 * shape.cup_radius * cells.reach
+    depth = with_midpoints(graded(first, shape.liner_thickness, max(resolution, 1), least=3))
     back = shape.cup_radius + shape.liner_thickness
     liner = inner[:, None] + np.outer(back - inner, depth / shape.liner_thickness)
     first += GROWTH * shape.liner_thickness

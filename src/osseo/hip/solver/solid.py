@@ -14,11 +14,11 @@ from osseo.fem.cholesky import Factor, factorise
 from osseo.fem.dissection import dissect
 from osseo.hip.solver.assembly import HEAD, Material
 from osseo.hip.solver.body import cell_loads, ripple_correction
-from osseo.hip.solver.cells import GAUSS_2, Array, Cells, Indices, cubic_weights, gauss_points
+from osseo.hip.solver.cells import Array, Cells, Indices, cubic_weights, gauss_points, gauss_rule
 from osseo.hip.solver.meridian import Meridian, hexahedra, line_shapes, revolve, with_midpoints
 
 # Pieces of the nested dissection hold about this many columns of elements.
-LEAF_COLUMNS = 2
+LEAF_COLUMNS = 4
 
 
 class Solid:
@@ -63,7 +63,9 @@ class Solid:
         (self._factor,) = factorise(plan, blocks, [free.reshape(-1, 3)])
 
         self._loads = self._load_matrix(cells, frame)
-        self.compliance = _condense(self._factor, self._loads)
+
+    def add_compliance(self, total: Array) -> None:
+        _condense(self._factor, self._loads, total)
 
     def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:
         moved = self._factor.solve(self._loads @ forces.reshape(-1, 1)).reshape(-1, 3)
@@ -72,7 +74,11 @@ class Solid:
         strain = (slopes[..., i, j] + slopes[..., j, i]) / np.where(i == j, 2, np.sqrt(2))
         sectors = len(self._azimuths) - 1
         strain = strain.reshape(sectors, -1, 2, 4, 6).swapaxes(1, 2).reshape(2 * sectors, -1, 4, 6)
-        around = cubic_weights(gauss_points(self._azimuths).ravel(), azimuths)
+        # The mirror image closes the circle, so that the plane of symmetry is interpolated too.
+        sampled, image = gauss_points(self._azimuths).ravel(), strain * [1, 1, 1, -1, -1, 1]
+        strain = np.concatenate([image[1::-1], strain, image[:-3:-1]])
+        sampled = np.concatenate([-sampled[1::-1], sampled, 2 * np.pi - sampled[:-3:-1]])
+        around = cubic_weights(sampled, azimuths)
         shapes = line_shapes(self._azimuths, azimuths)
         return np.tensordot(shapes, moved[self._nodes], 1), np.tensordot(around, strain, 1)
 
@@ -106,7 +112,7 @@ def _bases(points: Array, elements: Indices) -> list[tuple[Array, Array]]:
     order = np.rint(2 * ElementHex2.doflocs @ [9, 3, 1]).astype(int)
     mesh = MeshHex2(points.reshape(-1, 3).T.copy(), elements[:, order].T.copy())
     result = []
-    for local, weights in np.polynomial.legendre.leggauss(3), (GAUSS_2, np.ones(2)):
+    for local, weights in gauss_rule(3), gauss_rule(2):
         places = np.reshape(np.meshgrid(*[(local + 1) / 2] * 3, indexing="ij"), (3, -1))
         rule = places, np.kron(weights, np.kron(weights, weights)) / 8
         basis = Basis(mesh, ElementHex2(), quadrature=rule, disable_doflocs=True)
@@ -135,26 +141,27 @@ def _element_stiffness(
     return stiffness
 
 
-def _condense(factor: Factor, loads: sparse.csr_array) -> Array:
-    """B^T K^-1 B = Y^T Y, with L Y = B. A front carries only the cases that load its subtree."""
+def _condense(factor: Factor, loads: sparse.csr_array, total: Array) -> None:
+    """Add B^T K^-1 B = Y^T Y, with L Y = B. A front carries only the cases that load it."""
     plan = factor.dissection
     loads = loads[(3 * plan.order[:, None] + np.arange(3)).ravel()]
-    compliance = np.zeros((loads.shape[1],) * 2)
+    load_rows = np.arange(loads.shape[0]).repeat(np.diff(loads.indptr))
     passed: dict[int, tuple[Indices, Array]] = {}
     for index, (front, panel) in enumerate(zip(plan.fronts, factor.panels, strict=True)):
-        own = loads[3 * front.start : 3 * front.stop]
+        own = slice(*loads.indptr[[3 * front.start, 3 * front.stop]])
         children = [(places, *passed.pop(child)) for child, places in front.children]
-        cases = np.unique(np.concatenate([own.indices, *(child[1] for child in children)]))
-        pivots = own.shape[0]
+        cases = np.unique(np.concatenate([loads.indices[own], *(child[1] for child in children)]))
+        pivots = panel.shape[1]
         work = np.zeros((len(panel), len(cases)))
-        work[:pivots] = own[:, cases].toarray()
+        work[load_rows[own] - 3 * front.start, cases.searchsorted(loads.indices[own])] = loads.data[
+            own
+        ]
         for places, their_cases, values in children:
             rows = (3 * places[:, None] + np.arange(3)).ravel()
             work[np.ix_(rows, cases.searchsorted(their_cases))] += values
         solved = panel @ work[:pivots]
-        compliance[np.ix_(cases, cases)] += solved[:pivots].T @ solved[:pivots]
+        total[np.ix_(cases, cases)] += solved[:pivots].T @ solved[:pivots]
         passed[index] = cases, work[pivots:] + solved[pivots:]
-    return compliance
 
 
 def _pieces(meridian: Meridian, elements: Indices, count: int) -> Indices:

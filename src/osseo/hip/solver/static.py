@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -13,8 +12,8 @@ from osseo.hip.solver.joint import Joint, load_joint
 from osseo.hip.solver.measures import contact_area, mirrored, peak, surface_map
 from osseo.hip.solver.stress import liner_peak
 
-# The error is estimated from a second solve at this share of the resolution.
-COARSE = 0.6
+# The two methods must agree on these. Area and stress lean on single cells, and scatter more.
+AUDITED_QUANTITIES = ("peak_pressure_mpa", "approach_mm")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Solution:
         stem = self.joint.stem
         moved, _ = stem.deform(-self.contact.forces, midpoints(np.linspace(0, np.pi, 4)))
         return float(
-            self.contact.travel[0] + moved[..., 2].mean(axis=0) @ stem.meridian.head_weights
+            self.contact.travel[0] + moved[..., 2].mean(axis=0) @ stem.meridian.head_weights()
         )
 
     def _liner_stress(self) -> float:
@@ -75,26 +74,27 @@ def solve(
     `support` is "neck" or "shell", `method` is "fourier" or "full", and `resolution` multiplies
     the number of elements in each direction.
     """
-    load = partial(
-        load_joint,
+    force, friction = sample["force_n"], sample["friction"]
+    angle = load_angle_deg(sample["abduction_deg"], sample["flexion_deg"])
+    joint, contact = load_joint(
         read_assembly(sample),
-        sample["force_n"],
-        load_angle_deg(sample["abduction_deg"], sample["flexion_deg"]),
-        sample["friction"],
+        force,
+        angle,
+        friction,
         support=support,
         method=method,
+        resolution=resolution,
     )
-    coarse = load(resolution=COARSE * resolution)
-    joint, contact = load(resolution=resolution, reach=coarse[0].cells.reach)
     value = _peak_pressure(joint, contact)
-    return Solution(joint, contact, value, abs(_peak_pressure(*coarse) / value - 1))
-
-
-def audited_quantities(edge_loaded: bool) -> tuple[str, ...]:
-    """The results on which the two methods must agree. Stress at a loaded rim is singular."""
-    settled = ("approach_mm", "contact_area_mm2")
-    return settled if edge_loaded else ("peak_pressure_mpa", "liner_von_mises_mpa", *settled)
+    return Solution(joint, contact, value, _error_estimate(joint, force, friction, value))
 
 
 def _peak_pressure(joint: Joint, contact: Contact) -> float:
     return peak(joint.cells, mirrored(joint.cells, joint.pressure(contact)))
+
+
+def _error_estimate(joint: Joint, force: float, friction: float, value: float) -> float:
+    """Roache's grid convergence index: for a second-order method, the change from cells twice
+    as large is three times the error to be expected."""
+    coarse = joint.coarsened()
+    return abs(_peak_pressure(coarse, coarse.press(force, friction)) / value - 1)
