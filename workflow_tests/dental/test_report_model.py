@@ -8,10 +8,12 @@ import pytest
 
 from osseo.dental.config import DentalConfig
 from osseo.dental.mesher import build_mesh
+from osseo.dental.report.cutting import Cutter
 from osseo.dental.report.model import model_limits, model_section
 from osseo.dental.report.modes import mode_sections
 from osseo.dental.report.options import directional_modulus, option_sections
 from osseo.fem.assembly import assemble
+from osseo.fem.faces import area
 from osseo.fem.full import solve_full
 from osseo.fem.physics import Physics
 from osseo.fem.response import frequency_response
@@ -91,6 +93,18 @@ def test_a_users_model_with_twenty_modes(tmp_path, open_page, overlaps):
     shown = open_page(tmp_path / "report.html")
     assert "clamped at <b>" in shown.inner_text("body")
     assert overlaps(shown) == []
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_cut_is_flat_and_carries_fields_with_it(order):
+    config = DentalConfig.model_validate({"mesh": {"order": order, "refinement": 0.3}})
+    mesh = build_mesh(config.nominal(), config.mesh_options())
+    cutter = Cutter(mesh)
+    facets = cutter.surface(mesh.cell_part == mesh.parts.index("cortical"), [(0, 1), (1, -1)])
+    points = cutter.at_points(mesh.points)
+    # Of the quarter block, 4 < x < 8 and 0 < y < 4: an L of wall and floor, 4 mm long.
+    assert area(points, facets) == pytest.approx(2 * (4 * 3.1 + 3.1 * 22.9) + 4 * 2 * (4 + 26))
+    assert cutter.at_points(mesh.points @ [1, 2, 3]) == pytest.approx(points @ [1, 2, 3])
 
 
 def test_an_isotropic_material_has_one_modulus_in_every_direction():

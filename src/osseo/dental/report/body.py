@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from osseo.fem.faces import area, face_numbers, flat_triangles, skin
-from osseo.fem.mesh import Ints, Mesh
+from osseo.fem.faces import area, face_numbers, skin
+from osseo.fem.mesh import Mesh
 
 
 def welded(mesh: Mesh) -> Mesh:
@@ -43,8 +43,3 @@ def has_buried_part(mesh: Mesh) -> bool:
         > 0.45 * area(mesh.points, skin(mesh, mesh.cell_part == index))
         for index, part in enumerate(mesh.parts)
     )
-
-
-def triangles(mesh: Mesh, chosen: np.ndarray) -> Ints:
-    """The skin of the chosen cells of each part, as flat triangles."""
-    return flat_triangles(skin(mesh, chosen))

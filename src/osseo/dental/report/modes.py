@@ -5,7 +5,9 @@ from matplotlib.figure import Figure
 
 from osseo.dental.config import DentalConfig
 from osseo.dental.geometry import Shape
-from osseo.dental.report.body import has_buried_part, shown_cells, triangles
+from osseo.dental.materials_config import BONES
+from osseo.dental.report.body import has_buried_part, shown_cells
+from osseo.dental.report.cutting import Cutter
 from osseo.fem.curved import cell_volumes
 from osseo.fem.fields import ModeFields
 from osseo.fem.mesh import Floats
@@ -108,10 +110,16 @@ def _grid(rows: int, fields: ModeFields, points: Floats) -> tuple[Figure, np.nda
 
 def _shape_figure(fields: ModeFields, cut: bool) -> Figure:
     mesh = fields.mesh
-    view = project(mesh.points, triangles(mesh, shown_cells(mesh, cut)), pixels=330)
+    cutter, cells = Cutter(mesh), shown_cells(mesh, False)
+    three_quarters = [[(1, 1)], [(1, -1), (0, -1)]]
+    facets = np.vstack(
+        [cutter.surface(cells, sides) for sides in (three_quarters if cut else [[]])]
+    )
+    view = project(cutter.at_points(mesh.points), facets, pixels=330)
+    shapes = [cutter.at_points(shape) for shape in fields.shapes[:DRAWN_MODES]]
     figure, grid = _grid(4, fields, mesh.points)
     for row, name in enumerate(["Along x", "Along y", "Along z", "Magnitude"]):
-        for ax, shape in zip(grid[row], fields.shapes, strict=False):
+        for ax, shape in zip(grid[row], shapes, strict=True):
             if row < 3:
                 scale = view.draw(ax, shape[:, row], cmap=DIVERGING, limits=(-1, 1))
             else:
@@ -125,7 +133,7 @@ def _shape_figure(fields: ModeFields, cut: bool) -> Figure:
 
 def _stress_figure(fields: ModeFields, chosen: np.ndarray, peaks: np.ndarray) -> Figure:
     mesh = fields.mesh
-    facets, nodes = triangles(mesh, chosen), np.unique(mesh.cells[chosen])
+    facets, nodes = Cutter(mesh).surface(chosen), np.unique(mesh.cells[chosen])
     low, high = mesh.points[nodes].min(axis=0), mesh.points[nodes].max(axis=0)
     figure, grid = _grid(2, fields, mesh.points[nodes])
     for (above, below), shape, stress, peak in zip(
@@ -174,23 +182,27 @@ def _motion(config: DentalConfig, fields: ModeFields) -> dict[str, np.ndarray | 
 
 def _cases(fields: ModeFields) -> list[Case]:
     mesh = fields.mesh
-    front = mesh.points[mesh.cells[:, :4], 1].mean(axis=1) < 0
-    parts, hidden = {}, []
+    cutter, parts, hidden = Cutter(mesh), {}, []
     for index, part in enumerate(mesh.parts):
         inside = mesh.cell_part == index
-        if part in ("cortical", "cancellous") and 0 < front[inside].mean() < 1:
-            parts[f"{part}, back"] = triangles(mesh, inside & ~front)
-            parts[f"{part}, front"] = triangles(mesh, inside & front)
+        if part in BONES:
+            parts[f"{part}, back"] = cutter.surface(inside, [(1, 1)])
+            parts[f"{part}, front"] = cutter.surface(inside, [(1, -1)])
             hidden.append(f"{part}, front")
         else:
-            parts[part] = triangles(mesh, inside)
-    surface = Surface(mesh.points, parts, hidden)
+            parts[part] = cutter.surface(inside)
+    shown = {name: facets for name, facets in parts.items() if len(facets)}
+    surface = Surface(cutter.at_points(mesh.points), shown, hidden)
     return [
         Case(
             _title(fields, mode),
             surface,
-            [Field("von Mises stress", "share of the peak", stress / stress.max())],
-            shape,
+            [
+                Field(
+                    "von Mises stress", "share of the peak", cutter.at_points(stress / stress.max())
+                )
+            ],
+            cutter.at_points(shape),
         )
         for mode, (shape, stress) in enumerate(zip(fields.shapes, fields.von_mises, strict=True))
     ]
