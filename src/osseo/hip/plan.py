@@ -19,7 +19,12 @@ FIELDS = "osseo.hip.fields"
 # Rows in a job, and megabytes and seconds for a row, at resolution 1.
 COSTS = {"fourier": (24, 300, 0.2), "full": (4, 1500, 8), "gait": (12, 400, 1.5)}
 # At a loaded rim the stresses depend on the mesh, so the models need not agree on them.
-AUDITED = {"peak_pressure_mpa": "edge_loaded", "approach_mm": None}
+AUDITED = {
+    "peak_pressure_mpa": "edge_loaded",
+    "liner_von_mises_mpa": "edge_loaded",
+    "approach_mm": None,
+    "contact_area_mm2": None,
+}
 
 
 def plan(config: HipConfig, report: ReportConfig) -> list[Task]:
