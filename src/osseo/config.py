@@ -18,7 +18,9 @@ class Config(Section):
     dental: DentalConfig = Field(default_factory=DentalConfig, description="The dental study.")
     hip: HipConfig = Field(default_factory=HipConfig, description="The hip study.")
     report: ReportConfig = Field(default_factory=ReportConfig, description="Both reports.")
-    results_dir: str = Field("results", min_length=1, description="Where everything is written.")
+    results_dir: str = Field(
+        default="results", min_length=1, description="Where everything is written."
+    )
 
 
 def resolve(bundled: Mapping[str, Any], changes: Mapping[str, Any]) -> Config:

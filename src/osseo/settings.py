@@ -253,18 +253,22 @@ class Sampling(Section):
     """How the rows of a campaign are chosen."""
 
     method: Literal["lhs", "monte_carlo", "sobol"] = Field(
-        "lhs", description="Space-filling Latin hypercube, plain Monte Carlo or scrambled Sobol."
+        default="lhs",
+        description="Space-filling Latin hypercube, plain Monte Carlo or scrambled Sobol.",
     )
-    samples: Count = Field(500, description="Rows of the design.")
+    samples: Count = Field(default=500, description="Rows of the design.")
     extra_samples: tuple[Count, ...] = Field(
-        (), description="Further blocks of rows, such as `[250, 250]`. Earlier rows are kept."
+        default=(),
+        description="Further blocks of rows, such as `[250, 250]`. Earlier rows are kept.",
     )
-    seed: int = Field(1, ge=0, strict=True, description="Seed of the design.")
+    seed: int = Field(default=1, ge=0, strict=True, description="Seed of the design.")
     correlations: tuple[tuple[str, str, Annotated[float, Field(gt=-1, lt=1)]], ...] = Field(
-        (), description="Spearman rank correlations, each as `[column, column, coefficient]`."
+        default=(),
+        description="Spearman rank correlations, each as `[column, column, coefficient]`.",
     )
     table: InputFile | None = Field(
-        None, description="Your own samples, in place of a design. Inputs it lacks are mid-range."
+        default=None,
+        description="Your own samples, in place of a design. Inputs it lacks are mid-range.",
     )
 
     @property

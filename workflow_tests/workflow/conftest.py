@@ -19,7 +19,7 @@ from osseo.settings import merge
 TINY = {
     "dental": {
         "geometry": {"thread_depth_mm": 0},
-        "mesh": {"order": 1, "refinement": 0.5},
+        "mesh": {"order": 1, "refinement": 0.2},
         "sampling": {"samples": 12},
         "solver": {"modes": 3, "audit_samples": 2},
     },

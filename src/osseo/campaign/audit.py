@@ -37,8 +37,7 @@ def audit(job: Job) -> dict[str, Any]:
                 "tolerance": job.spec["tolerance"],
                 "reason": reason,
             }
-            for quantity, exemption in job.spec["quantities"].items()
-            if not fast.get(exemption)
+            for quantity in job.spec["quantities"]
         ]
     solved = sum(solver.solved for solver in solvers.values())
     log.info("%s audit: %d solved, %d from the store", job.study, solved, len(chosen) - solved)

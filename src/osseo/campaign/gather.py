@@ -67,7 +67,7 @@ def complete_run_record(job: Job) -> None:
 def _table(job: Job, receipts: list[str], harvest: Harvest) -> Columns:
     """One line for each sample, or for each entry of its result's `rows`, in the design's order."""
     columns: Columns = defaultdict(list)
-    places = []
+    places: list[int] = []
     for name in receipts:
         receipt = job.receipt(name)
         harvest.timings.update(receipt["timings"])

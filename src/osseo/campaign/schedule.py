@@ -18,7 +18,7 @@ Entry = dict[str, Any]
 
 def write_tasks(store: Store, tasks: Sequence["Task"]) -> dict[str, Entry]:
     """Write each task's file, and return what the rules need to know, by receipt."""
-    entries = {}
+    entries: dict[str, Entry] = {}
     publishing = [task for task in tasks if task.publishes]
     for task in tasks:
         needs = [need.receipt for need in task.needs]

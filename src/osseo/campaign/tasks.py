@@ -105,13 +105,12 @@ def audit_task(
     *,
     rows: int,
     first: tuple[str, str],
-    quantities: Mapping[str, str | None],
+    quantities: Sequence[str],
     tolerance: float,
 ) -> Task:
     """Solve a few rows again with the full model of their fast one (`full_models[fast key]`).
 
     `first` is the result whose largest value is always audited, and that reason in words.
-    `quantities` maps each compared result to a flag that exempts a row from it, or None.
     """
     spec = {
         "full_models": full_models,

@@ -16,7 +16,7 @@ def stored_nominal(solver: ModalSolver, spec: dict[str, Any]) -> tuple[dict[str,
     def record() -> dict[str, Any]:
         from osseo.fem.response import frequency_response
 
-        found = {"result": solver.nominal.result.columns()}
+        found: dict[str, Any] = {"result": solver.nominal.result.columns()}
         if surface := spec["response_surface"]:
             columns = frequency_response(solver.nominal, surface).columns()
             found["response"] = {name: [*map(float, values)] for name, values in columns.items()}

@@ -140,7 +140,7 @@ class _Planner:
             self.models.size(self.models.mid, solver.audit_samples),
             rows=solver.audit_samples,
             first=("error_estimate", "largest error estimate"),
-            quantities={f"f{mode + 1}_hz": None for mode in range(solver.modes)},
+            quantities=[f"f{mode + 1}_hz" for mode in range(solver.modes)],
             tolerance=solver.tolerance,
         )
         return [task]

@@ -42,7 +42,7 @@ def fields(job: Job) -> dict[str, Any]:
         content = np.fromfile(job.folder / "worst_case.vtu", dtype=np.uint8)
         return {"bytes": content, "unknowns": solution("worst").unknowns}
 
-    maps = {}
+    maps: Arrays = {}
     for role, row in shown.items():
         surface = stored(lambda role=role: solution(role).surface(), settings, row["sample"])  # type: ignore[misc]
         maps |= {f"{role}/{name}": values for name, values in surface.items()}

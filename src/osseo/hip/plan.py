@@ -10,6 +10,7 @@ from osseo.campaign.tasks import Model, Row, Size, Task
 from osseo.hip.catalogue import assemblies
 from osseo.hip.config import HipConfig
 from osseo.hip.cycle_table import gait_cycle
+from osseo.hip.solver.static import AUDITED_QUANTITIES
 from osseo.report.config import ReportConfig
 from osseo.storage import file_digest
 
@@ -18,13 +19,6 @@ SOLVER = "osseo.hip.solve"
 FIELDS = "osseo.hip.fields"
 # Rows in a job, and megabytes and seconds for a row, at resolution 1.
 COSTS = {"fourier": (24, 300, 0.2), "full": (4, 1500, 8), "gait": (12, 400, 1.5)}
-# At a loaded rim the stresses depend on the mesh, so the models need not agree on them.
-AUDITED = {
-    "peak_pressure_mpa": "edge_loaded",
-    "liner_von_mises_mpa": "edge_loaded",
-    "approach_mm": None,
-    "contact_area_mm2": None,
-}
 
 
 def plan(config: HipConfig, report: ReportConfig) -> list[Task]:
@@ -38,7 +32,7 @@ def plan(config: HipConfig, report: ReportConfig) -> list[Task]:
     tables = {"contact.parquet": _solves(config, model, solver.method, rows)}
     gait = _gait_settings(config)
     if gait:
-        bare = [Row(**{**row, "columns": {}}) for row in rows]  # type: ignore[typeddict-item]
+        bare = [Row(**{**row, "columns": {}}) for row in rows]
         tables["gait.parquet"] = _solves(config, tasks.model(SOLVER, gait), "gait", bare)
     solves = [task for table in tables.values() for task in table]
     audit = _audit(config, model, tables["contact.parquet"])
@@ -119,7 +113,7 @@ def _audit(config: HipConfig, model: Model, solves: Sequence[Task]) -> list[Task
         _size("full", 1.0, solver.audit_samples),
         rows=solver.audit_samples,
         first=("peak_pressure_mpa", "worst case"),
-        quantities=AUDITED,
+        quantities=AUDITED_QUANTITIES,
         tolerance=solver.audit_tolerance,
     )
     return [task]
