@@ -1,31 +1,36 @@
-"""Building the reduced basis: residuals of training samples, solved with a few anchors' factors.
+"""Building the reduced basis: residuals of training samples, solved with an anchor's factor.
 
-An anchor is a sample that is solved in full. It seeds the basis with its modes, its factor turns
-the residuals of the samples near it into new vectors, and its sketch measures those residuals.
+An anchor is a sample that is solved in full. Its modes join the basis, its factor turns the
+residuals of the samples near it into new vectors, and its sketch measures those residuals.
 Narrow ranges need only the mid-range anchor.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from osseo.errors import InputError
 from osseo.fem.anchors import neighbourhoods
+from osseo.fem.assembly import Model
+from osseo.fem.elements import facet_quadrature
 from osseo.fem.full import FullSolution, solve_full
-from osseo.fem.materials import Weights
+from osseo.fem.interface import SIDES
+from osseo.fem.materials import Weights, term_slices, weigh
 from osseo.fem.mesh import Floats
 from osseo.fem.physics import Sample
 from osseo.fem.projector import Projector
-from osseo.fem.reduced import SKETCH, Basis, ReducedSolution, solve_weights
+from osseo.fem.reduced import SKETCH, Basis, ReducedSolution, solve_patch
 
 MARGIN = 0.2
 """Training aims at this share of the tolerance, so that samples it never saw meet it too."""
 UNREPORTED_ERROR = 0.02
 """The aim for modes just above the reported ones, which lets new modes find their way down."""
-MOST_ROUNDS = 100
-MOST_VECTORS = 1200
-SAMPLES_PER_ROUND = 16
+MOST_ROUNDS = 60
+MOST_VECTORS = 960
+SAMPLES_PER_ROUND = 12
 VECTORS_PER_ROUND = 16
+SPAN = 30
 
 
 def build_basis(
@@ -39,35 +44,59 @@ def build_basis(
     if not model.physics.fixed:
         raise InputError("the model has no support: fix at least one surface")
     probes, norms = reference.probes(model)
+    backing = _backing(model, nominal.weights)
+    groups = neighbourhoods(model.laws, backing, nominal.sample, training)
+    anchors = np.array([weigh(model.laws, sample).stiffness for sample, _ in groups])
+    basis = Basis(model.laws, modes, tolerance, backing, reference.branches, norms, anchors, ())
     projectors = [Projector(model, probes) for _ in model.classes]
-    random = np.random.default_rng(0)
-    anchors = []
+    for sample, members in groups:
+        anchor = (
+            nominal if sample == nominal.sample else solve_full(model, sample, modes, reference)
+        )
+        basis = _add_patch(basis, anchor, projectors, members)
+        del anchor  # Frees its factors before the next ones are made.
+    return basis
 
-    def current() -> Basis:
-        projections = tuple(projector.projection for projector in projectors)
-        return Basis(model.laws, modes, reference.branches, norms, np.array(anchors), projections)
 
-    for sample, pending in neighbourhoods(model.laws, nominal.weights, training):
-        anchor = nominal if sample is None else solve_full(model, sample, modes, reference)
-        anchors.append(anchor.weights.stiffness)
-        noise = random.standard_normal((3 * len(model.mesh.points), SKETCH))
-        for projector, factor, seeds in zip(projectors, anchor.factors, anchor.seeds, strict=True):
-            projector.add_sketch(factor.solve_root(noise))
-            projector.add_vectors(seeds)
-        for _ in range(MOST_ROUNDS):
-            failing = _find_failures(current(), pending, MARGIN * tolerance)
-            sizes = [projector.size for projector in projectors]
-            for index, (projector, factor) in enumerate(
-                zip(projectors, anchor.factors, strict=True)
-            ):
-                coefficients = _worst_residuals(failing, index, MARGIN * tolerance)
-                if coefficients is not None and projector.size < MOST_VECTORS:
-                    projector.add_vectors(factor.solve(projector.loads(coefficients)))
-            if sizes == [projector.size for projector in projectors]:
-                break
-            pending.extend(weights for weights, _ in failing)
-        del anchor
-    return current()
+def _add_patch(
+    basis: Basis, anchor: FullSolution, projectors: list[Projector], pending: list[Weights]
+) -> Basis:
+    aim = MARGIN * basis.tolerance
+    noise = np.random.default_rng(0).standard_normal((len(anchor.seeds[0]), SKETCH))
+    for projector, factor, seeds in zip(projectors, anchor.factors, anchor.seeds, strict=True):
+        projector.set_sketch(factor.solve_root(noise))
+        projector.add(seeds)
+    for _ in range(MOST_ROUNDS):
+        patch = tuple(projector.projection for projector in projectors)
+        grown = replace(basis, patches=(*basis.patches, patch))
+        failing = _find_failures(grown, pending, aim)
+        sizes = [projector.size for projector in projectors]
+        for index, projector in enumerate(projectors):
+            coefficients = _worst_residuals(failing, index, aim)
+            if coefficients is not None and projector.size < MOST_VECTORS:
+                projector.add(anchor.factors[index].solve(projector.loads(coefficients)))
+        if sizes == [projector.size for projector in projectors]:
+            break
+        pending.extend(weights for weights, _ in failing)
+    earlier = (
+        tuple(last.leading(own.sketch) for last, own in zip(patch, old, strict=True))
+        for old in basis.patches
+    )
+    return replace(basis, patches=(*earlier, patch))
+
+
+def _backing(model: Model, weights: Weights) -> float:
+    """The softest shear modulus at the interface, over the interface's width."""
+    if not model.physics.interface:
+        return 0.0
+    facets = model.mesh.surfaces[SIDES[0]]
+    width = np.sqrt(facet_quadrature(model.mesh.points[facets])[1].sum())
+    shear = min(
+        weights.stiffness[terms][-1]
+        for part, terms in zip(model.parts, term_slices(model.laws), strict=False)
+        if np.isin(part.nodes, model.regions[-1].nodes).any()
+    )
+    return float(3 * shear / width)
 
 
 def _excess(solution: ReducedSolution, index: int, aim: float) -> Floats:
@@ -88,7 +117,7 @@ def _find_failures(
     """Take samples off the list until a round's worth of them have missed the aim."""
     failing: list[tuple[Weights, ReducedSolution]] = []
     while pending and len(failing) < SAMPLES_PER_ROUND:
-        solution = solve_weights(basis, weights := pending.pop(0))
+        solution = solve_patch(basis, len(basis.patches) - 1, weights := pending.pop(0))
         if any(_excess(solution, index, aim).max() > 1 for index in range(len(solution.pairs))):
             failing.append((weights, solution))
     return failing
@@ -102,7 +131,7 @@ def _worst_residuals(
     for weights, solution in failing:
         pairs, excess = solution.pairs[index], _excess(solution, index, aim)
         for mode in np.flatnonzero(excess > 1):
-            sketch = pairs.residuals[-1, :, mode]
+            sketch = pairs.residuals[:, mode]
             scale = np.sqrt(excess[mode] / (sketch @ sketch))
             sketches.append(scale * sketch)
             vectors.append(scale * pairs.vectors[:, mode])
@@ -110,5 +139,5 @@ def _worst_residuals(
     if not sketches:
         return None
     mixes, sizes, _ = np.linalg.svd(sketches, full_matrices=False)
-    mixes = mixes[:, sizes > max(0.5, sizes[0] / 30)][:, :VECTORS_PER_ROUND]
+    mixes = mixes[:, sizes > max(0.5, sizes[0] / SPAN)][:, :VECTORS_PER_ROUND]
     return np.transpose(vectors) @ (np.transpose(factors)[:, :, None] * mixes)

@@ -15,6 +15,9 @@ from osseo.fem.mesh import Floats, Ints
 from osseo.fem.physics import Sample
 from osseo.fem.reference import Reference, make_reference
 
+SPARE_REACH = 1.2
+"""Spare modes after the first become branches only within this factor of the highest mode."""
+
 
 @dataclass(frozen=True, eq=False)
 class Modes:
@@ -38,6 +41,7 @@ class FullSolution:
     """
 
     model: Model
+    sample: Sample
     weights: Weights
     factors: list[Factor]
     seeds: list[Floats]
@@ -63,27 +67,30 @@ def solve_full(
         shift = -0.1 * stiffness.diagonal().sum() / mass.diagonal().sum() / mass.shape[0] ** (2 / 3)
         stiffness.data -= shift * mass.data[:, None, None] * np.eye(3)
     factors = factorise(model.dissection, stiffness.data, [own.free for own in model.classes])
-    count = modes if reference else modes + 1 + modes // 5
+    count = modes if reference else modes + 2 + modes // 5
     width = 4 if modes < 2 * len(factors) else 8
     inertia = partial(each_direction, mass)
-    runs = [Lanczos(own, inertia, stiffness.shape[0], width) for own in factors]
+    runs = [Lanczos(own.solve, inertia, stiffness.shape[0], width) for own in factors]
     at_least = reference.branches.candidates(len(runs)) if reference else [0] * len(runs)
     counts = converge(runs, count, at_least)
     seeds = [run.shapes(own + 3) for run, own in zip(runs, counts, strict=True)]
     found = _collect(runs, counts, seeds, shift)
     frequencies = hertz(found.eigenvalues)
-    if len(frequencies) < modes or np.less(counts, at_least).any():
+    needed = np.bincount(reference.branches.classes, minlength=len(runs)) if reference else 0
+    if len(frequencies) < modes or np.less(counts, needed).any():
         raise SolveError(f"the mesh is too coarse for {modes} modes and their spare ones")
 
     if reference:
         correlation = _correlation(model, weights, found, reference) if len(runs) == 1 else None
         chosen = reference.branches.follow(found.classes, correlation, modes)
     else:
-        reference = make_reference(model, Branches(frequencies, found.classes), found.shapes)
-        chosen = np.arange(len(frequencies))
+        within = (frequencies <= SPARE_REACH * frequencies[modes - 1]).sum()
+        chosen = np.arange(min(max(within, modes + 1), len(frequencies)))
+        branches = Branches(frequencies[chosen], found.classes[chosen])
+        reference = make_reference(model, branches, found.shapes.take(chosen, axis=1))
     losses = _loss_factors(model, weights, found, shift)
     result = Result.of(frequencies, chosen, modes, losses, float(found.errors.max()), "full")
-    return FullSolution(model, weights, factors, seeds, found, reference, result)
+    return FullSolution(model, sample, weights, factors, seeds, found, reference, result)
 
 
 def _collect(runs: list[Lanczos], counts: list[int], seeds: list[Floats], shift: float) -> Modes:

@@ -9,9 +9,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from osseo.errors import SolveError
-from osseo.fem.cholesky import Factor
 from osseo.fem.mesh import Floats
 from osseo.fem.subspace import Subspace
+
+Operator = Callable[[Floats], Floats]
 
 RESIDUAL = 5e-5
 """Relative. An eigenvalue's error is about its square."""
@@ -27,25 +28,25 @@ class Lanczos:
     `inverses` are its Ritz values 1 / (lambda - shift), descending; `residuals` are relative.
     """
 
-    def __init__(
-        self, factor: Factor, mass: Callable[[Floats], Floats], size: int, width: int
-    ) -> None:
-        self.factor, self.mass, self.size = factor, mass, size
+    def __init__(self, solve: Operator, mass: Operator, size: int, width: int) -> None:
+        self.solve, self.mass, self.size = solve, mass, size
         self._start(width)
 
     def _start(self, width: int) -> None:
         self.width = width
         self.space = Subspace(self.size, self.mass)
         noise = np.random.default_rng(0).random((self.size, width)) - 0.5
-        self._loads = self.space.extend(self.factor.solve(self.mass(noise)))[1]
+        self._loads = self.space.extend(self.solve(self.mass(noise)))[1]
         self._projected = np.zeros((self._loads.shape[1], 0))
         self.step()
 
     def step(self) -> None:
         """Add one block."""
-        images = self.factor.solve(self._loads)
+        images = self.solve(self._loads)
         self._loads = self.space.extend(images)[1]
-        known = np.pad(self._projected, ((0, self._loads.shape[1]), (0, 0)))
+        known = np.vstack(
+            [self._projected, np.zeros((self._loads.shape[1], self._projected.shape[1]))]
+        )
         self._projected = np.hstack([known, self.space.duals.rows @ images])
         count = self._projected.shape[1]
         inverses, vectors = np.linalg.eigh(self._projected[:count], UPLO="U")

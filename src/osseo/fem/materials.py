@@ -95,20 +95,35 @@ def region_moduli(name: str, law: str, sample: Sample) -> Floats:
     return np.array([modulus / (3 - 6 * poisson), modulus / (2 + 2 * poisson)])
 
 
-def stiffness_ratios(laws: Laws, stiffness: Floats, anchors: Floats) -> Floats:
-    """How much stiffer a material set is than each anchor, (anchors, terms) -> (anchors, ratios).
+def stiffness_ratios(laws: Laws, stiffness: Floats, anchor: Floats) -> Floats:
+    """How much stiffer a sample is than an anchor. Both are (..., terms), and broadcast.
 
-    x'Kx / x'K_anchor x lies between the least and the greatest ratio, for every x.
+    For every x, x'Kx / x'K_anchor x lies between the least and the greatest of (..., terms).
     """
-    ratios = []
+    ratios = np.empty(np.broadcast_shapes(stiffness.shape, anchor.shape))
     for (_, law), terms in zip(laws, term_slices(laws), strict=True):
-        own, other = stiffness[terms], anchors[:, terms]
+        own, other, ratio = stiffness[..., terms], anchor[..., terms], ratios[..., terms]
         if law == "orthotropic":
-            root = np.linalg.inv(np.linalg.cholesky(other[:, NORMAL_BLOCK]))
-            ratios.append(np.linalg.eigvalsh(root @ own[NORMAL_BLOCK] @ root.mT))
-            own, other = own[6:], other[:, 6:]
-        ratios.append(own / other)
-    return np.hstack(ratios)
+            root = np.linalg.inv(np.linalg.cholesky(other[..., NORMAL_BLOCK]))
+            ratio[..., :6] = np.linalg.eigvalsh(root @ own[..., NORMAL_BLOCK] @ root.mT).repeat(
+                2, -1
+            )
+            own, other, ratio = own[..., 6:], other[..., 6:], ratio[..., 6:]
+        ratio[:] = own / other
+    return ratios
+
+
+def contrasts(laws: Laws, backing: float, stiffness: Floats, anchor: Floats) -> Floats:
+    """The condition number (...) of K in an anchor's norm, as far as it slows a reduced basis.
+
+    backing: the stiffness per area of the solid behind any springs. Softer springs than that only
+    matter to the few rigid motions, which every basis holds.
+    """
+    ratios = stiffness_ratios(laws, stiffness, anchor)
+    least = ratios.min(axis=-1)
+    if laws[-1][1] == "springs":
+        ratios[..., -2:] = (backing + stiffness[..., -2:]) / (backing + anchor[..., -2:])
+    return ratios.max(axis=-1) / least
 
 
 def _orthotropic(name: str, sample: Sample) -> Floats:

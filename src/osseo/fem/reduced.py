@@ -1,12 +1,14 @@
 """The reduced solver: one small dense eigenproblem per symmetry class, and its error estimate.
 
 For a Ritz pair with x'Kx = 1 and residual r = K x - lambda M x, the relative error of lambda is
-at most about r' inv(K) r / gap. With K >= alpha K_a at an anchor a, and Gaussian vectors Z whose
-covariance is inv(K_a), r' inv(K) r <= r' inv(K_a) r / alpha, which is the mean of (Z'r)^2 / alpha.
-Z'r is a weighted sum of small stored matrices, so nothing here has the size of the mesh.
+at most about r' inv(K) r / gap. With K >= alpha K_a at a nearby anchor a, and Gaussian vectors z
+whose covariance is inv(K_a), r' inv(K) r <= r' inv(K_a) r / alpha, the mean of (z'r)^2 / alpha.
+These vectors, the sketch Z, are drawn once. Z'r is then a weighted sum of small stored matrices,
+so nothing here has the size of the mesh.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,8 @@ from scipy.linalg import lapack
 
 from osseo.errors import SolveError
 from osseo.fem.branches import Branches, Result, correlate, hertz
-from osseo.fem.materials import Laws, Weights, stiffness_ratios, weigh
+from osseo.fem.lanczos import Lanczos, converge
+from osseo.fem.materials import Laws, Weights, contrasts, stiffness_ratios, weigh
 from osseo.fem.mesh import Floats, Ints
 from osseo.fem.physics import Sample
 from osseo.storage import load_arrays, save_arrays
@@ -23,48 +26,61 @@ SKETCH = 48
 SAFETY = 3.0
 """The mean of 48 squared Gaussians falls below a third of its expectation 4 times in a million."""
 SMALLEST_GAP = 0.02
+PATCHES_TRIED = 3
+MOST_DENSE = 220
+"""On more vectors than this, Lanczos is quicker than a dense eigensolver."""
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
     """One symmetry class on its basis V of r vectors. Stiffness terms come first, then mass terms.
 
-    terms: (terms, r, r), V' A_q V. sketches: (terms, anchors * SKETCH, r), Z' A_q V.
+    terms: (r, terms, r), V' A_q V. sketch: (SKETCH, terms, r), Z' A_q V.
     overlaps: (parts, r, branches), V' M_p Phi with the reference modes.
     """
 
     terms: Floats
-    sketches: Floats
+    sketch: Floats
     overlaps: Floats
+
+    def leading(self, sketch: Floats) -> "Projection":
+        """The first vectors of the basis, as many as an earlier anchor's sketch covers."""
+        size = sketch.shape[2]
+        return Projection(self.terms[:size, :, :size], sketch, self.overlaps[:, :size])
 
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """anchors: (anchors, terms) stiffness weights. norms: (parts, branches), Phi' M_p Phi."""
+    """For each row of stiffness weights in `anchors`, a patch: one projection per class.
+
+    Each patch's vectors are the leading ones of the next.
+    norms: (parts, branches), Phi' M_p Phi. backing: as `materials.contrasts` takes it.
+    """
 
     laws: Laws
     modes: int
+    tolerance: float
+    backing: float
     branches: Branches
     norms: Floats
     anchors: Floats
-    projections: tuple[Projection, ...]
+    patches: tuple[tuple[Projection, ...], ...]
 
 
 @dataclass(frozen=True, eq=False)
 class RitzPairs:
     """A class's lowest pairs. eigenvalues: (k,). vectors: (r, k), with x'Kx = 1.
 
-    residuals: (anchors, SKETCH, k), Z'r. scales: (anchors,), from its squared length to a bound.
+    residuals: (SKETCH, k), Z'r, scaled so that a squared length bounds r' inv(K) r.
     """
 
     eigenvalues: Floats
     vectors: Floats
     residuals: Floats
-    scales: Floats
 
     def errors(self, wanted: int) -> Floats:
         """Relative errors of the `wanted` frequencies and, if the basis has one, of the next."""
-        squares = np.einsum("a,ask->ak", self.scales, self.residuals**2).min(axis=0)
+        squares = np.einsum("sk,sk->k", self.residuals, self.residuals)
         beyond = self.eigenvalues[min(wanted + 1, len(squares) - 1)]
         gaps = np.maximum(1 - self.eigenvalues / beyond, SMALLEST_GAP)
         return np.minimum(squares / gaps, np.sqrt(squares))[: wanted + 1] / 2
@@ -82,32 +98,43 @@ class ReducedSolution:
 
 def solve_reduced(basis: Basis, sample: Sample) -> Result:
     """One sample's frequencies, with an estimate of their distance from the full solver's."""
-    return solve_weights(basis, weigh(basis.laws, sample)).result
+    weights = weigh(basis.laws, sample)
+    if len(basis.patches) == 1:
+        return solve_patch(basis, 0, weights).result
+    results = []
+    distances = contrasts(basis.laws, basis.backing, weights.stiffness, basis.anchors)
+    for patch in distances.argsort(kind="stable")[:PATCHES_TRIED]:
+        results.append(solve_patch(basis, patch, weights).result)
+        if results[-1].error_estimate <= basis.tolerance:
+            break
+    return min(results, key=lambda result: result.error_estimate)
 
 
-def solve_weights(basis: Basis, weights: Weights) -> ReducedSolution:
+def solve_patch(basis: Basis, patch: int, weights: Weights) -> ReducedSolution:
     """Solve each class, then merge them and follow the branches."""
-    coercivity = stiffness_ratios(basis.laws, weights.stiffness, basis.anchors).min(axis=1)
-    at_least = basis.branches.candidates(len(basis.projections))
-    pairs = [
-        _ritz_pairs(projection, weights, coercivity, max(least, basis.modes) + 2)
-        for projection, least in zip(basis.projections, at_least, strict=True)
-    ]
-    cutoff = np.sort(np.concatenate([own.eigenvalues for own in pairs]))[basis.modes - 1]
+    projections, anchor = basis.patches[patch], basis.anchors[patch]
+    scale = np.sqrt(SAFETY / SKETCH / stiffness_ratios(basis.laws, weights.stiffness, anchor).min())
+    at_least = basis.branches.candidates(len(projections))
+    for counts in (at_least, [max(least, basis.modes) for least in at_least]):
+        pairs = [
+            _ritz_pairs(projection, weights, scale, count + 2)
+            for projection, count in zip(projections, counts, strict=True)
+        ]
+        cutoff = np.sort(np.concatenate([own.eigenvalues for own in pairs]))[basis.modes - 1]
+        if all(own.eigenvalues[-2:][0] > cutoff for own in pairs):
+            break
     counts = [
         min(max(int((own.eigenvalues <= cutoff).sum()), least), len(own.eigenvalues))
         for own, least in zip(pairs, at_least, strict=True)
     ]
     eigenvalues, losses, errors, floors = [], [], [], []
-    for projection, own, count in zip(basis.projections, pairs, counts, strict=True):
+    for projection, own, count in zip(projections, pairs, counts, strict=True):
         vectors = own.vectors[:, :count]
         eigenvalues.append(own.eigenvalues[:count])
         errors.append(own.errors(count))
         floors.append(hertz(own.eigenvalues[: count + 1]) / (1 + errors[-1]))
         if weights.loss is not None:
-            lossy = _combine(
-                weights.stiffness * weights.loss, projection.terms[: len(weights.loss)]
-            )
+            lossy = (weights.stiffness * weights.loss) @ projection.terms[:, : len(weights.loss)]
             losses.append(np.einsum("ik,ik->k", vectors, lossy @ vectors))
 
     order = np.argsort(np.concatenate(eigenvalues), kind="stable")
@@ -117,7 +144,7 @@ def solve_weights(basis: Basis, weights: Weights) -> ReducedSolution:
     correlation = None
     if len(pairs) == 1:
         shapes = pairs[0].vectors[:, : counts[0]] * np.sqrt(eigenvalues[0])
-        correlation = correlate(shapes.T @ basis.projections[0].overlaps, basis.norms, weights.mass)
+        correlation = correlate(shapes.T @ projections[0].overlaps, basis.norms, weights.mass)
     chosen = basis.branches.follow(classes, correlation, basis.modes)
     reported = [places[chosen[classes[chosen] == index]] for index in range(len(counts))]
     # A mode that is not reported counts too, if its error bar reaches among the lowest.
@@ -139,43 +166,60 @@ def save_basis(path: Path | str, basis: Basis) -> None:
         "norms": basis.norms,
         "anchors": basis.anchors,
     }
-    for index, projection in enumerate(basis.projections):
-        arrays |= {f"{name}_{index}": values for name, values in vars(projection).items()}
-    meta = {"laws": basis.laws, "modes": basis.modes, "classes": len(basis.projections)}
-    save_arrays(path, arrays, meta)
+    for index, last in enumerate(basis.patches[-1]):
+        arrays |= {f"terms_{index}": last.terms, f"overlaps_{index}": last.overlaps}
+        arrays |= {
+            f"sketch_{index}_{at}": own[index].sketch for at, own in enumerate(basis.patches)
+        }
+    meta = {name: getattr(basis, name) for name in ("laws", "modes", "tolerance", "backing")}
+    save_arrays(path, arrays, meta | {"classes": len(basis.patches[0])})
 
 
 def load_basis(path: Path | str) -> Basis:
     """Read what `save_basis` wrote."""
     arrays, meta = load_arrays(path)
-    projections = tuple(
-        Projection(*(arrays[f"{field.name}_{index}"] for field in fields(Projection)))
-        for index in range(meta["classes"])
+    whole = [
+        Projection(arrays[f"terms_{index}"], np.empty(0), arrays[f"overlaps_{index}"])
+        for index in range(meta.pop("classes"))
+    ]
+    patches = tuple(
+        tuple(own.leading(arrays[f"sketch_{index}_{at}"]) for index, own in enumerate(whole))
+        for at in range(len(arrays["anchors"]))
     )
     branches = Branches(arrays["frequencies"], arrays["classes"])
-    laws, modes = meta["laws"], meta["modes"]
-    return Basis(laws, modes, branches, arrays["norms"], arrays["anchors"], projections)
+    norms, anchors = arrays["norms"], arrays["anchors"]
+    return Basis(**meta, branches=branches, norms=norms, anchors=anchors, patches=patches)
 
 
-def _combine(weights: Floats, terms: Floats) -> Floats:
-    return (weights @ terms.reshape(len(weights), -1)).reshape(terms.shape[1:])
-
-
-def _ritz_pairs(
-    projection: Projection, weights: Weights, coercivity: Floats, count: int
-) -> RitzPairs:
+def _ritz_pairs(projection: Projection, weights: Weights, scale: float, count: int) -> RitzPairs:
     split = len(weights.stiffness)
-    stiffness = _combine(weights.stiffness, projection.terms[:split])
-    mass = _combine(weights.mass, projection.terms[split:])
-    count = min(count, len(mass))
-    # M x = K x / lambda has the wanted modes as its largest, where round-off is least.
-    inverses, vectors, _, _, failed = lapack.dsygvx(
-        mass.T, stiffness.T, range="I", il=len(mass) - count + 1, overwrite_a=1, overwrite_b=1
-    )
-    if failed:
-        raise SolveError("the reduced stiffness matrix is not positive definite")
-    eigenvalues, vectors = 1 / inverses[:count][::-1], vectors[:, :count][:, ::-1].copy()
-    residuals = _combine(weights.stiffness, projection.sketches[:split]) @ vectors
-    residuals -= _combine(weights.mass, projection.sketches[split:]) @ vectors * eigenvalues
-    scales = SAFETY / SKETCH / coercivity
-    return RitzPairs(eigenvalues, vectors, residuals.reshape(-1, SKETCH, count), scales)
+    stiffness = weights.stiffness @ projection.terms[:, :split]
+    mass = weights.mass @ projection.terms[:, split:]
+    eigenvalues, vectors = _lowest(stiffness, mass, min(count, len(mass)))
+    residuals = (weights.stiffness @ projection.sketch[:, :split]) @ vectors
+    residuals -= (weights.mass @ projection.sketch[:, split:]) @ vectors * eigenvalues
+    return RitzPairs(eigenvalues, vectors, scale * residuals)
+
+
+def _lowest(stiffness: Floats, mass: Floats, count: int) -> tuple[Floats, Floats]:
+    """Eigenvalues and vectors with x'Kx = 1. Overwrites the matrices."""
+    size = len(mass)
+    if size <= MOST_DENSE:
+        # M x = K x / lambda has the wanted modes as its largest, where round-off is least.
+        inverses, vectors, _, _, failed = lapack.dsygvx(
+            mass.T, stiffness.T, range="I", il=size - count + 1, overwrite_a=1, overwrite_b=1
+        )
+        if not failed:
+            return 1 / inverses[:count][::-1], vectors[:, :count][:, ::-1].copy()
+    else:
+        factor, failed = lapack.dpotrf(stiffness.T, lower=1, clean=0, overwrite_a=1)
+        if not failed:
+            run = Lanczos(
+                lambda loads: lapack.dpotrs(factor, loads, lower=1)[0],
+                partial(np.matmul, mass),
+                size,
+                4,
+            )
+            converge([run], max(count - 1, 1), [0])
+            return 1 / run.inverses[:count], run.shapes(count) * np.sqrt(run.inverses[:count])
+    raise SolveError("the reduced stiffness matrix is not positive definite")
