@@ -1,7 +1,5 @@
-"""Osseo: finite-element campaigns, surrogates and reports for implants.
-
-Settings are in config/config.yaml. A file given with --configfile holds only what differs.
-"""
+# Osseo: finite-element campaigns, surrogates and reports for implants.
+# Settings are in config/config.yaml. A file given with --configfile holds only what differs.
 
 from snakemake.utils import min_version
 

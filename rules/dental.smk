@@ -1,4 +1,4 @@
-"""Targets of the dental study. Its steps are planned in src/osseo/dental/plan.py."""
+# Targets of the dental study. Its steps are planned in src/osseo/dental/plan.py.
 
 
 rule dental:

@@ -1,4 +1,4 @@
-"""Target of the hip study. Its steps are planned in src/osseo/hip/plan.py."""
+# Target of the hip study. Its steps are planned in src/osseo/hip/plan.py.
 
 
 rule hip:

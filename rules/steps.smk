@@ -1,4 +1,4 @@
-"""One rule, `<study>_<step>`, for each step of the plan. It runs scripts/<step>.py."""
+# One rule, `<study>_<step>`, for each step of the plan. It runs scripts/<step>.py.
 
 from osseo.bundle import ROOT
 
