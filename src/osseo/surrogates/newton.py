@@ -9,6 +9,7 @@ LONGEST_STEP = 2.0
 DAMPING = 0.3
 MOST_STEPS = 40
 MOST_RETRIES = 4
+COSTLY_ROWS = 1000
 
 
 def maximise(
@@ -32,7 +33,7 @@ def maximise(
         low[VARIANCE], high[VARIANCE] = -np.inf, np.inf
 
     point, reach, last = likelihood.point, LONGEST_STEP, None
-    for _ in range(MOST_STEPS):
+    for step in range(MOST_STEPS):
         gradient, information = likelihood.derivatives()
         if last is not None:
             information = _softened(information, point - last[0], gradient - last[1])
@@ -48,6 +49,9 @@ def maximise(
                 reach = 0.4 * min(reach, length + 1e-3)
             elif value - trial > 0.6 * promised:
                 reach = min(2 * reach, LONGEST_STEP)
+            # A gain of n / 30 shrinks the errors by some 3%: too little for a long table's cost.
+            if len(data.y) > COSTLY_ROWS and step > 1 and 0 < value - trial < len(data.y) / 30:
+                return trial, likelihood.point
             if trial < value:
                 point, value = likelihood.point, trial
                 break
