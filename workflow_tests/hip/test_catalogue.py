@@ -96,11 +96,23 @@ def test_a_stated_diameter_must_agree_with_the_others(read):
         ("chamfer_mm", "rim_chamfer_mm"),
         ("coverage", "coverage_deg"),
         ("Load (kN)", "force_n"),
+        ("NeckLength", "neck_length_mm"),
+        ("nekc_diameter_mm", "neck_diameter_mm"),
+        ("champfer", "rim_chamfer_mm"),
+        ("Head Young's modulus", "head_modulus_gpa"),
+        ("modulus_mpa", "liner_modulus_gpa"),
     ],
 )
 def test_a_misspelt_optional_column_never_takes_its_default(read, column, meant):
     with pytest.raises(InputError, match=f"did you mean '{meant}'"):
         read(f"{HEADER},{column}\nA,28,0.1,7,4,1\n")
+
+
+@pytest.mark.parametrize(
+    "column", ["cup_diameter_mm", "stem_length_mm", "head_radius_mm", "size", "peak_pressure_mpa"]
+)
+def test_a_column_that_is_the_users_own_is_left_alone(read, column):
+    assert read(f"{HEADER},{column}\nA,28,0.1,7,4,50\n") == read(f"{HEADER}\nA,28,0.1,7,4\n")
 
 
 def test_a_load_that_would_dislocate_the_head_is_refused(read):

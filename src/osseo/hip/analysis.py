@@ -12,20 +12,14 @@ from osseo.hip.findings import PAPER_SVR, Findings
 from osseo.hip.ranking import INPUTS, PEAK, designs, varying
 from osseo.hip.screening import screen
 from osseo.surrogates.comparison import compare
-from osseo.surrogates.config import SurrogateConfig, SvrConfig
+from osseo.surrogates.config import SurrogateConfig
 
 MODELS = ("svr", "ridge", "lasso", "kriging")
 # With fewer, every fold would be an extrapolation from one size.
 LEAST_CUP_SIZES = 3
 # The paper gives the first three. It mentions no scaling and no epsilon: 0.1 is LIBSVM's default.
-PAPER_SETTINGS = SvrConfig(
-    components=(3,),
-    C=(23.3,),
-    gamma=(0.01,),
-    epsilon=(0.1,),
-    scale_inputs=False,
-    scale_target=False,
-)
+PAPER_SETTINGS = {"components": (3,), "C": (23.3,), "gamma": (0.01,), "epsilon": (0.1,)}
+UNSCALED = {"scale_inputs": False, "scale_target": False}
 
 
 def analyse(config: HipConfig, folder: Path) -> None:
@@ -42,7 +36,8 @@ def analyse(config: HipConfig, folder: Path) -> None:
     settings = config.surrogates
     schemes = _schemes(settings, groups)
     result = compare(table, features, [PEAK], settings, groups, schemes=schemes, models=MODELS)
-    as_paper = settings.model_copy(update={"svr": PAPER_SETTINGS, "logarithms": "never"})
+    svr = settings.svr.model_copy(update=PAPER_SETTINGS | UNSCALED)
+    as_paper = settings.model_copy(update={"svr": svr, "logarithms": "never"})
     paper = compare(table, twelve, [PEAK], as_paper, groups, schemes=schemes, models=["svr"])
     validation = pd.concat([result.metrics, paper.metrics.assign(model=PAPER_SVR)])
 

@@ -8,13 +8,14 @@ from osseo.config import Config
 from osseo.hip.config import BUNDLED_CATALOGUE, HipConfig
 from osseo.hip.findings import Findings
 from osseo.hip.ranking import PEAK, rank
+from osseo.hip.sections.causes import causes_section
 from osseo.hip.sections.drawing import drawing_section
 from osseo.hip.sections.gait import gait_section
 from osseo.hip.sections.overview import overview_section
 from osseo.hip.sections.paper import paper_section
 from osseo.hip.sections.pressure import pressure_section
 from osseo.hip.sections.screening import screening_section
-from osseo.hip.sections.worst import causes_section, worst_section
+from osseo.hip.sections.worst import worst_section
 from osseo.report.audit import audit_section
 from osseo.report.page import Page
 from osseo.report.surrogates import surrogate_section
@@ -56,7 +57,7 @@ def write(config: Config, folder: Path) -> None:
             "own table under hip.catalogue in the config."
         )
     worst_section(page, ranking)
-    causes_section(page, findings.causes, ranking)
+    causes_section(page, findings.causes, ranking.worst["assembly"])
     if hip.gait.enabled:
         gait_section(page, folder, table, hip.gait)
     drawing_section(page, ranking.worst, table, SUPPORTS[hip.support])
@@ -69,6 +70,8 @@ def write(config: Config, folder: Path) -> None:
     )
     audit = audit_section(page, folder / "audit.parquet", METHODS[hip.solver.method])
     page.trust(audit or _unaudited(hip))
+    if hip.ranges:
+        page.trust("These are samples: a corner of the ranges may be worse than any of them.")
     if comparison.reason:
         page.trust(f"No surrogate was fitted. {comparison.reason}")
     else:

@@ -61,11 +61,10 @@ def section_figure(row: pd.Series) -> Figure:
     reach = row["neck_length_mm"] + row["neck_offset_mm"]
     # Text keeps its size, so the gaps that hold it are shares of the drawing's height.
     gap = (outer + reach) / 13
-    for level, name in enumerate(["head_diameter_mm", *DIAMETERS], start=1):
-        _width(ax, row, name, 0, outer + level * gap * 0.9)
-    _width(ax, row, "neck_diameter_mm", -reach, -reach - gap * 0.7, below=True)
-
     side = outer + gap
+    for level, name in enumerate(["head_diameter_mm", *DIAMETERS], start=1):
+        _width(ax, row, name, 0, outer + level * gap * 0.7, side)
+    _width(ax, row, "neck_diameter_mm", -reach, -reach - gap * 0.7, -side)
     _height(ax, row, "neck_length_mm", side, 0, -row["neck_length_mm"])
     _height(ax, row, "neck_offset_mm", side + gap / 2, -row["neck_length_mm"], -reach)
 
@@ -79,12 +78,13 @@ def section_figure(row: pd.Series) -> Figure:
         "rim_chamfer_mm": _at(inner, edge),
     }
     heights = np.linspace(outer, min(callouts["coverage_deg"][1], 0) - 2.2 * gap, len(callouts))
-    for (name, target), height in zip(callouts.items(), heights, strict=True):
+    downwards = sorted(callouts.items(), key=lambda callout: -callout[1][1])
+    for (name, target), height in zip(downwards, heights, strict=True):
         leader = {"arrowstyle": "->", "relpos": (1, 0.5), **THIN, "shrinkA": 2}
         place = (-side - gap, height)
         ax.annotate(_text(row, name), target, place, ha="right", va="center", arrowprops=leader)
-    bottom = min(-reach - 1.7 * gap, -row["neck_length_mm"] - gap)
-    ax.set(xlim=(-side - 8 * gap, side + 8 * gap), ylim=(bottom, outer + 4.4 * gap))
+    bottom = min(-reach - 1.2 * gap, -row["neck_length_mm"] - gap)
+    ax.set(xlim=(-side - 8 * gap, side + 8 * gap), ylim=(bottom, outer + 3.2 * gap))
     ax.set_aspect("equal")
     ax.set_axis_off()
     legend(figure)
@@ -92,7 +92,7 @@ def section_figure(row: pd.Series) -> Figure:
 
 
 def _text(row: pd.Series, name: str) -> str:
-    return f"{split_unit(name)[0].replace('diameter', 'Ø')} {amount(name, row[name])}"
+    return f"{split_unit(name)[0]} {amount(name, row[name])}"
 
 
 def _at(radius: float, polar_deg: float) -> Point:
@@ -108,19 +108,16 @@ def _height(ax: Axes, row: pd.Series, name: str, side: float, start: float, end:
     ax.annotate(_text(row, name), middle, (6, 0), textcoords="offset points", va="center")
 
 
-def _width(
-    ax: Axes, row: pd.Series, name: str, start: float, height: float, below: bool = False
-) -> None:
-    """A diameter's dimension line at `height`, with extension lines from `start`."""
+def _width(ax: Axes, row: pd.Series, name: str, start: float, height: float, side: float) -> None:
+    """A diameter's dimension line at `height`, with extension lines from `start`.
+
+    Its text stands at `side`, since a narrow part has no room between the extension lines.
+    """
     half = row[name] / 2
     ax.vlines([-half, half], start, height, color=MUTED, linewidth=0.5)
+    ax.hlines(height, np.copysign(half, side), side, color=MUTED, linewidth=0.5)
     ax.annotate("", (-half, height), (half, height), arrowprops={"arrowstyle": "<->", **THIN})
-    ax.annotate(
-        _text(row, name),
-        (0, height),
-        (0, -4 if below else 3),
-        textcoords="offset points",
-        ha="center",
-        va="top" if below else "baseline",
-        fontsize=8,
+    text, align = (
+        (f" {_text(row, name)}", "left") if side > 0 else (f"{_text(row, name)} ", "right")
     )
+    ax.text(side, height, text, ha=align, va="center")

@@ -19,6 +19,7 @@ DEPTH, VOLUME = GAIT_MEASURES[1:]
 ONSET = "edge_onset_deg"
 # Gait rows carry no error estimate. This is about that of a static solve on the same mesh.
 NEAR_PERCENT = 1
+PER_MILLION = "Wear is per million cycles."
 ASSUMPTIONS = [
     "The set-up is a simulator's: the shell is fixed, the load is fixed to the cup, and the head "
     "turns and centres itself. The static load, friction and support play no part.",
@@ -40,19 +41,19 @@ def gait_section(page: Page, folder: Path, table: pd.DataFrame, config: Gait) ->
     rows = gait[gait["inclination_deg"] == angle]
     details = load_maps(folder / "gait_detail.npz")
     cycle = gait_cycle(config)
-    onset = _onset(rows)
+    onset, factor = _onset(rows), f"{config.wear_factor_mm3_per_nm:.3g} mm³/(N m)"
     page.answer(_verdict(rows, angle), onset)
     page.trust(
-        f"Wear rests on an assumed factor of {config.wear_factor_mm3_per_nm:.3g} mm³/(N m), "
-        "and the gait results are not audited: trust their order more than their size."
+        f"Wear rests on an assumed factor of {factor}, and the gait results are not audited: "
+        "trust their order more than their size."
     )
 
     page.section("Gait and wear")
     source = config.cycle.name if config.cycle else "an approximation of ISO 14242-1"
     page.text(
         f"The cycle is {source}, with a peak of {amount('force_n', cycle.force_n.max())}. "
-        "Inclination is the angle between the cup's axis and the load. Wear is Archard's, the "
-        "factor times pressure times sliding distance, and is given per million cycles.",
+        "Inclination is the angle between the cup's axis and the load. Wear is Archard's, "
+        f"{factor} times pressure times sliding distance, and is given per million cycles.",
         f"At {angle:g}° it is deepest in {worst[DEPTH]}, at {number(rows[DEPTH].max(), 3)} mm.",
     )
     page.bullets(ASSUMPTIONS)
@@ -69,7 +70,7 @@ def gait_section(page: Page, folder: Path, table: pd.DataFrame, config: Gait) ->
             name,
             ranked[[*columns, "edge_loaded", ONSET]],
             f"The ranking by {phrase(measure)} at {angle:g}°. Marked rows are within "
-            f"{NEAR_PERCENT}% of the worst.",
+            f"{NEAR_PERCENT}% of the worst. {PER_MILLION}",
             digits={"below_worst_percent": 2, ONSET: 3},
             highlight=np.flatnonzero(ranked["below_worst_percent"] < NEAR_PERCENT).tolist(),
             rows=min(page.config.table_rows, 12),
@@ -78,7 +79,7 @@ def gait_section(page: Page, folder: Path, table: pd.DataFrame, config: Gait) ->
         page.figure(
             "gait_stress_and_wear",
             gait_figures.against_pressure(rows, worst),
-            f"Wear and the onset of edge loading against peak pressure, at {angle:g}°.",
+            f"Wear and the onset of edge loading against pressure at {angle:g}°. {PER_MILLION}",
         )
     worn = {details[measure][0]: details[measure][1] for measure in (DEPTH, VOLUME)}
     roles = ["Deepest", "Most volume"] if len(worn) == 2 else ["Deepest, and most volume"]
@@ -103,7 +104,7 @@ def _sweep(page: Page, gait: pd.DataFrame, worst: dict[str, str], onset: str) ->
         page.figure(
             "gait_inclination",
             gait_figures.sweep(gait, worst),
-            "Each measure against inclination: the range over all assemblies, and the worst cases.",
+            f"The range over all assemblies, and the two worst cases. {PER_MILLION}",
         )
     columns = {"inclination_deg": list(by_angle.groups)}
     headers = {"edge_loaded": "Edge-loaded assemblies"}
@@ -116,12 +117,12 @@ def _sweep(page: Page, gait: pd.DataFrame, worst: dict[str, str], onset: str) ->
         headers[f"worst_for_{measure}"] = f"Worst for {phrase(measure)}"
         headers[measure] = label(measure)
     columns["edge_loaded"] = by_angle["edge_loaded"].sum().tolist()
-    caption = "The worst cases at each inclination."
+    caption = f"The worst cases at each inclination. {PER_MILLION}"
     page.table("gait_worst_cases", columns, caption, headers=headers, rows=len(by_angle))
     page.table(
         "gait",
         gait.drop(columns="design"),
-        "Every assembly at every inclination, as in gait.parquet.",
+        f"Every assembly at every inclination, as in gait.parquet. {PER_MILLION}",
         rows=min(page.config.table_rows, 5),
     )
 

@@ -17,6 +17,7 @@ NAMES = {**LABELS, PAPER_SVR: "PCA-SVR, the paper's settings"}
 PAPER_SCORES = {"svr": (0.09309, 0.9426), "ridge": (0.2635, 0.8647), "lasso": (0.2634, 0.8647)}
 PAPER_VARIANCE = (0.9375, 0.03646, 0.0168)
 PAPER_R2 = PAPER_SCORES["svr"][1]
+CLEARLY_BETTER = 0.9
 
 
 def paper_section(page: Page, findings: Findings) -> str:
@@ -94,7 +95,7 @@ def _verdict(fair: pd.DataFrame, random: pd.DataFrame) -> str:
     if np.isfinite(split):
         sentence += f". A random split like the paper's gives {r2_text(split)}"
     best = fair["rmse"].idxmin()
-    if best == "svr":
+    if fair.loc[best, "rmse"] > CLEARLY_BETTER * svr["rmse"]:
         return f"{sentence}."
     return f"{sentence}. {NAMES[best]} does better, at {number(fair.loc[best, 'rmse'], 2)} MPa."
 
