@@ -53,3 +53,11 @@ def test_a_users_table_sets_the_ranges(csv):
 def test_a_wide_range_is_stepped_in_ratios():
     assert levels(1, 1000, 4) == pytest.approx([1, 10, 100, 1000])
     assert levels(0, 3, 4) == pytest.approx([0, 1, 2, 3])
+
+
+def test_the_interface_heals_in_both_directions_at_once():
+    interface = {"normal_n_mm3": [1e2, 1e5], "shear_n_mm3": [1e1, 1e4]}
+    points = sweep_samples(DentalConfig.model_validate({"interface": interface}))
+    curve = [sample for name, sample in points if name.startswith("interface")]
+    ratios = [s["interface_normal_n_mm3"] / s["interface_shear_n_mm3"] for s in curve]
+    assert ratios == pytest.approx([10] * 7)

@@ -1,7 +1,7 @@
 """The dental study's fit step: surrogates along each mode's branch, and what they show."""
 
 from dataclasses import replace
-from itertools import product
+from itertools import permutations, product
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from osseo.dental.correction import correct
 from osseo.dental.findings import REMESH, Findings, numbered, reachable
 from osseo.dental.measurements import read_measurements
 from osseo.dental.prior import Floats, Prior
-from osseo.dental.sweeps import SEPARATOR, covered_ranges, is_idle, levels
+from osseo.dental.sweeps import SEPARATOR, covered_ranges, is_idle, sweep_columns
 from osseo.errors import InputError
 from osseo.surrogates.comparison import compare
 from osseo.surrogates.model import Surrogate
@@ -108,14 +108,14 @@ def _sweeps(
 
     def add_surrogate(names: list[str], base: dict) -> None:
         count = CURVE_POINTS if len(names) == 1 else SURFACE_POINTS
-        grid = np.array(list(product(*(levels(*ranges[name], count) for name in names))))
-        columns = base | dict(zip(names, grid.T, strict=True))
+        columns = base | sweep_columns(names, ranges, count)
         add(names, "surrogate", columns, predict(columns))
 
+    choices = [*permutations(model.features, 1), *permutations(model.features, 2)]
+    named = {SEPARATOR.join(names): list(names) for names in choices}
     for sweep, rows in solved.groupby("sweep", sort=False):
-        names = [name for name in model.features if name in str(sweep).split(SEPARATOR)]
-        names.sort(key=str(sweep).split(SEPARATOR).index)
-        if SEPARATOR.join(names) != sweep:
+        names = named.get(sweep)
+        if not names:  # Its input happens not to vary in a small campaign.
             continue
         columns = {name: rows[name].to_numpy() for name in model.features if name in rows}
         hz = rows[model.targets].to_numpy()

@@ -1,6 +1,6 @@
 """The FE points that the healing curves and the Kriging surfaces are checked against."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 from statistics import median
 from typing import TYPE_CHECKING, Any
@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from osseo.dental.config import DentalConfig
 
-HEALING = ("cortical_modulus_", "cancellous_modulus_", "interface_normal_", "interface_shear_")
+NORMAL, SHEAR = "interface_normal_n_mm3", "interface_shear_n_mm3"
+HEALING = ("cortical_modulus_", "cancellous_modulus_", NORMAL, SHEAR)
 # The paper's Figure 9 sets the first of these against each of the others.
 PAPER_SURFACES = (
     "implant_modulus_gpa",
@@ -37,17 +38,29 @@ def sweep_samples(
     # Stiffness moves a frequency most, then mass.
     varying.sort(key=lambda name: ("poisson" in name, "density" in name))
     bone = [name for name in varying if is_healing(name)]
-    curves = [(name,) for name in (bone or varying[:2])]
+    curves = [(n,) for n in (bone or varying[:2]) if n != SHEAR or NORMAL not in varying]
     axes = PAPER_SURFACES if set(PAPER_SURFACES) <= set(varying) else tuple(varying[:5])
     surfaces = [(axes[0], other) for other in axes[1:]]
     # A full solve costs a thousand reduced ones.
     along, across = (7, 4) if config.solver.method == "reduced" else (3, 2)
     samples = []
     for names in [*curves, *surfaces]:
-        count = along if len(names) == 1 else across
-        for point in product(*(levels(*ranges[name], count) for name in names)):
-            samples.append((SEPARATOR.join(names), base | dict(zip(names, point, strict=True))))
+        columns = sweep_columns(names, ranges, along if len(names) == 1 else across)
+        for point in zip(*columns.values(), strict=True):
+            samples.append((SEPARATOR.join(names), base | dict(zip(columns, point, strict=True))))
     return [(name, sample) for name, sample in samples if _possible(config, sample)]
+
+
+def sweep_columns(
+    names: Sequence[str], ranges: Mapping[str, tuple[float, float]], count: int
+) -> dict[str, Sequence[float]]:
+    """The inputs that a sweep moves, over a grid of `count` levels of each of `names`."""
+    grid = product(*(levels(*ranges[name], count) for name in names))
+    columns: dict[str, Sequence[float]] = dict(zip(names, zip(*grid, strict=True), strict=True))
+    # An interface heals in both directions at once, and either alone would still hold the implant.
+    if list(names) == [NORMAL] and ranges[SHEAR][0] < ranges[SHEAR][1]:
+        columns[SHEAR] = levels(*ranges[SHEAR], count)
+    return columns
 
 
 def covered_ranges(config: "DentalConfig", table: Any) -> dict[str, tuple[float, float]]:

@@ -15,7 +15,7 @@ from osseo.dental.report.style import (
     percent,
     scale_axis,
 )
-from osseo.dental.sweeps import SEPARATOR, is_healing
+from osseo.dental.sweeps import NORMAL, SEPARATOR, is_healing
 from osseo.labels import label, split_unit
 from osseo.report.figures import INK, SEQUENTIAL, legend, panels
 from osseo.report.page import Page
@@ -29,7 +29,9 @@ def curve_section(page: Page, config: DentalConfig, findings: Findings) -> str:
         return ""
     curves = findings.sweeps[findings.sweeps["y"].isna()]
     dimensional = curves["sweep"].isin(list(config.dimensions()))
-    sentence = _healing(page, curves[~dimensional]) if not dimensional.all() else ""
+    joint = config.interface
+    together = bool(joint and joint.shear_n_mm3.varies and NORMAL in set(curves["sweep"]))
+    sentence = _healing(page, curves[~dimensional], together) if not dimensional.all() else ""
     if dimensional.any():
         _dimensions(page, curves[dimensional], findings.remeshing)
     return sentence
@@ -67,7 +69,7 @@ def surface_section(page: Page, sweeps: pd.DataFrame) -> None:
     )
 
 
-def _healing(page: Page, curves: pd.DataFrame) -> str:
+def _healing(page: Page, curves: pd.DataFrame, together: bool) -> str:
     targets = numbered(curves, "f")
     final = curves.loc[curves.groupby(["sweep", "source"])["x"].transform("idxmax"), targets]
     shares = curves.assign(**(100 * curves[targets] / final.to_numpy()))
@@ -77,6 +79,7 @@ def _healing(page: Page, curves: pd.DataFrame) -> str:
         "Healing stiffens the bone and its hold on the implant." * healing,
         "Each curve raises one input through its range, with the others at mid-range, and gives "
         "the frequency as a share of its final value.",
+        "The interface's normal and shear stiffness rise together." * together,
         _agreement(curves),
     )
     page.figure(
@@ -96,7 +99,8 @@ def _healing(page: Page, curves: pd.DataFrame) -> str:
     name, change = strongest["sweep"], 100 / strongest["f1_hz"] - 1
     span = f"{brief(strongest['x'])} to {brief(ends[name])} {split_unit(name)[1]}"
     verb = "raises" if change > 0 else "lowers"
-    return f"Taking {in_words(name)} from {span.strip()} {verb} it by {percent(abs(change))}."
+    span = span.strip() + ", and its shear stiffness with it," * (together and name == NORMAL)
+    return f"Taking {in_words(name)} from {span} {verb} it by {percent(abs(change))}."
 
 
 def _dimensions(page: Page, curves: pd.DataFrame, remeshing: pd.DataFrame) -> None:

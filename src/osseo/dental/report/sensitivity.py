@@ -37,7 +37,7 @@ def sensitivity_section(page: Page, indices: pd.DataFrame) -> str:
         return ""
     kind, inputs = indices["index"].iloc[0], indices["input"].unique()
     if len(inputs) == 1:
-        return f"Its only varying input is the {in_words(inputs[0])}."
+        return f"The only varying input is {in_words(inputs[0])}."
     first = indices[(indices["index"] == kind) & (indices["target"] == indices["target"].iloc[0])]
     leading = first.nlargest(4, "value")
     leading = leading[leading["value"] >= min(0.1, leading["value"].max())]

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from osseo.dental.sweeps import spans_decades
+from osseo.dental.sweeps import NORMAL, SHEAR, spans_decades
 from osseo.labels import label, number, split_unit
 
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
@@ -25,7 +25,7 @@ def mode_line(mode: int) -> dict[str, Any]:
 
 def in_words(column: str) -> str:
     """An input's name inside a sentence."""
-    name = split_unit(column)[0]
+    name = split_unit(column)[0] + " stiffness" * (column in (NORMAL, SHEAR))
     keeps_case = column[:1].isupper() or name.startswith("Poisson")
     return name if keeps_case else name[:1].lower() + name[1:]
 

@@ -73,7 +73,7 @@ def estimates(found: Calibration, table: pd.DataFrame) -> list[str]:
             low, ratio, high = np.quantile(draws[:, -1] / draws[:, 0], list(LEVELS.values()))
             since = rows["visit"].iloc[usable[0]]
             sentence += (
-                f", {brief(ratio)} times its value at {since} ({brief(low)} to {brief(high)})"
+                f", {brief(ratio)} times its value at {since} (ratio {brief(low)} to {brief(high)})"
             )
         sentences.append(f"{sentence[0].upper()}{sentence[1:]}.")
     return sentences
