@@ -24,7 +24,7 @@ class Body(Protocol):
         """
 
 
-def cell_loads(cells: Cells, frame: Array) -> tuple[Array, Array, Array]:
+def cell_loads(cells: Cells, meridian: Meridian, frame: Array) -> tuple[Array, Array, Array]:
     """Where a unit force on each cell lands on a body whose axes are the rows of `frame`.
 
     Gives the polar angle and azimuth (cells, points) of points in each cell, and the share of
@@ -33,6 +33,8 @@ def cell_loads(cells: Cells, frame: Array) -> tuple[Array, Array, Array]:
     frames, weights = cells.quadrature
     turned = frames @ frame.T
     x, y, z = np.moveaxis(turned[:, :, 0], -1, 0)
+    # At first touch the head's centre lies one clearance along the load from the cup's.
+    z = z - (1 - meridian.points[meridian.surface[0], 1] / cells.radius)
     return np.arctan2(np.hypot(x, y), z), np.arctan2(y, x), turned * weights[..., None, None]
 
 

@@ -74,7 +74,7 @@ class FourierStem:
         self._harmonics = Harmonics(meridian, materials, orders)
         self.unknowns = self._harmonics.size * len(orders)
 
-        polar, azimuth, shares = cell_loads(cells, cells.load_frame)
+        polar, azimuth, shares = cell_loads(cells, meridian, cells.load_frame)
         angles = azimuth[..., None] * orders
         waves = np.stack([np.cos(angles), np.sin(angles), np.cos(angles)], axis=-1)
         shares = (shares @ cylindrical_frames(azimuth).mT)[:, :, None] * waves[..., None, :]

@@ -27,8 +27,8 @@ from osseo.hip.solver.measures import contact_area, mirrored, peak, surface_map
 CYCLES = 1e6
 M_PER_MM = 1e-3
 # The solved forces, as shares of the largest. Lighter ones wear little, and keep the last patch.
-FORCE_LEVELS = np.geomspace(0.08, 1, 7)
-ONSET_TOLERANCE_DEG = 0.1
+FORCE_LEVELS = np.geomspace(0.035, 1, 8)
+ONSET_TOLERANCE_DEG = 0.2
 STEPS_AT_ONCE = 2048
 
 

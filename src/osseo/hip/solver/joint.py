@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from osseo.errors import SolveError
+from osseo.errors import InputError, SolveError
 from osseo.hip.solver.assembly import RIM_MARGIN_DEG, Assembly
 from osseo.hip.solver.body import Body
 from osseo.hip.solver.cells import Array, Cells, estimate_patch, scaled, window
@@ -96,6 +96,8 @@ def load_joint(
         )
     if not (0 < force < np.inf and 0 <= friction <= 1):
         raise SolveError("the force must be above zero, and the friction from 0 to 1")
+    if support not in ("neck", "shell") or method not in ("fourier", "full"):
+        raise InputError("the support is neck or shell, and the method fourier or full")
     reach = MARGIN * estimate_patch(assembly, force)
     if np.degrees(reach) < SMALLEST_PATCH_DEG:
         raise SolveError(
@@ -104,11 +106,15 @@ def load_joint(
     # This ends, since a wide enough window has only the liner's own borders.
     while True:
         cells = window(assembly, np.radians(load_angle_deg), reach, resolution)
-        joint = _build(assembly, cells, support, method, resolution)
+        joint = _build(assembly, cells, support, "fourier", resolution)
         contact = joint.press(force, friction)
         if not joint.overflows(contact):
             break
         reach *= WIDENING
+    if method == "full":
+        # On the same cells, the models can be compared even where the rim's pressure is singular.
+        joint = _build(assembly, cells, support, method, resolution)
+        contact = joint.press(force, friction)
     size = min(assembly.shape.liner_thickness, assembly.shape.head_radius)
     if (depth := (joint.bearing.rigid[:, 0] @ contact.travel).max()) > size / 3:
         raise SolveError(

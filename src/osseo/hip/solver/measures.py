@@ -9,6 +9,9 @@ from osseo.hip.solver.meridian import extended
 FIT_DEPTH = 5.5
 # Rings next to the rim stay out of that fit, since pressure may be singular there.
 RIM_RINGS = 2
+# The share of a cell in contact when it starts to carry load. It would be a half on a bed of
+# springs; this value gives Hertz's area.
+COVERED_AT_TOUCH = 0.45
 
 
 def mirrored(cells: Cells, values: Array) -> Array:
@@ -20,8 +23,8 @@ def peak(cells: Cells, values: Array) -> float:
     """The highest point of a field with cell means (2, cells), on y >= 0 and then its mirror.
 
     The largest cell alone is too low, and jumps as the top crosses from cell to cell. So a
-    quartic is fitted to the means near the top, with weights that fade to zero, and searched round that
-    cell. By the rim, where rings are narrow, the largest cell stands.
+    polynomial is fitted to the means near the top, with weights that fade to zero, and searched
+    round that cell. By the rim, where rings are narrow, the largest cell stands.
     """
     top, (rings, sectors) = float(values.max()), cells.grid
     height = values - top * (1 - FIT_DEPTH / rings)
@@ -60,7 +63,7 @@ def contact_area(cells: Cells, closure: Array) -> float:
     """The area, in mm^2, of both halves where `closure` is positive, with parts of cells."""
     level = closure.reshape(cells.grid)
     change = np.hypot(*np.gradient(level))
-    covered = np.clip(0.5 + level / np.maximum(change, np.finfo(float).tiny), 0, 1)
+    covered = np.clip(COVERED_AT_TOUCH + level / np.maximum(change, np.finfo(float).tiny), 0, 1)
     return float(2 * covered.ravel() @ cells.area)
 
 

@@ -181,7 +181,9 @@ def stem_meridian(shape: Shape, reach: float, resolution: float) -> Meridian:
     head = (1 - share) * shape.head_radius * _direction(polar)[:, None] + share * bore[:, None]
     head_nodes = np.arange(head.size // 2).reshape(head.shape[:2])
 
-    free = face - with_midpoints(graded(shape.neck_radius / 2, face - end, resolution, 4))[1:]
+    free = (
+        face - with_midpoints(graded(2 * shape.neck_radius, face - end, max(resolution, 1), 4))[1:]
+    )
     levels = np.concatenate([bore[corner:, 1], free])
     neck = np.stack(np.meshgrid(bore[: corner + 1, 0], levels, indexing="ij"), axis=-1)
     neck_nodes = np.full(neck.shape[:2], -1)

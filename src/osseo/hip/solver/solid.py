@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 from skfem import Basis, ElementHex2, MeshHex2
 
+from osseo.errors import SolveError
 from osseo.fem.cholesky import Factor, factorise
 from osseo.fem.dissection import dissect
 from osseo.hip.solver.assembly import HEAD, Material
@@ -19,6 +20,7 @@ from osseo.hip.solver.meridian import Meridian, hexahedra, line_shapes, revolve,
 
 # Pieces of the nested dissection hold about this many columns of elements.
 LEAF_COLUMNS = 4
+MAX_UNKNOWNS = 400_000
 
 
 class Solid:
@@ -37,6 +39,11 @@ class Solid:
     ) -> None:
         self.meridian, self._azimuths = meridian, azimuths
         points = revolve(meridian.points, with_midpoints(azimuths))
+        if points.size > MAX_UNKNOWNS:
+            raise SolveError(
+                f"the full model would need {points.size:,} unknowns, and its limit is "
+                f"{MAX_UNKNOWNS:,}: lower the resolution"
+            )
         grid = np.arange(points.size // 3).reshape(points.shape[:2])
         # Nodes on the axis are one node, which collapses the hexahedra there into wedges.
         self._nodes = np.where(meridian.points[:, 0] == 0, grid[0], grid)
@@ -84,7 +91,7 @@ class Solid:
 
     def _load_matrix(self, cells: Cells, frame: Array) -> sparse.csr_array:
         """Nodal loads (3 nodes, 3 cells) of a unit force on each cell."""
-        polar, azimuth, shares = cell_loads(cells, frame)
+        polar, azimuth, shares = cell_loads(cells, self.meridian, frame)
         around = line_shapes(self._azimuths, azimuth)
         along = line_shapes(self.meridian.polar, polar)
         loads = self._spread(around, along, shares)
