@@ -117,6 +117,11 @@ def test_a_correction_adds_to_its_branch_and_is_saved(model, tmp_path):
     np.testing.assert_allclose(std / mean, 0.01 / np.sqrt(2), rtol=1e-4)
 
 
+def test_no_rows_are_refused():
+    with pytest.raises(InputError, match="no input varies"):
+        fit_surrogate(TABLE[:0], FEATURES, TARGETS, SurrogateConfig())
+
+
 def test_only_kriging_has_deviations():
     with pytest.raises(InputError, match="only Kriging"):
         fit("svr").predict(NEW, return_std=True)

@@ -110,5 +110,6 @@ def _calibrated(process: Process, groups: Indices | None) -> Process:
         # Rows that their own group predicts far better than the others do count as one.
         independence = np.median(process.leave_one_out()[1] / std)
         evidence = len(np.unique(groups)) * (1 - independence) + rows * independence
-    inflation = covering / Z95 * (1 + 2.5 * parameters / evidence)
+    freedom = parameters / evidence
+    inflation = covering / Z95 * (1 + 2.5 * freedom * (1 + freedom))
     return replace(process, inflation=max(float(inflation), LEAST_INFLATION))

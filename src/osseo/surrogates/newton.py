@@ -49,8 +49,10 @@ def maximise(
                 reach = 0.4 * min(reach, length + 1e-3)
             elif value - trial > 0.6 * promised:
                 reach = min(2 * reach, LONGEST_STEP)
-            # A gain of n / 30 shrinks the errors by some 3%: too little for a long table's cost.
-            if len(data.y) > COSTLY_ROWS and step > 1 and 0 < value - trial < len(data.y) / 30:
+            # With no nugget left, rounding bounds the error. A gain of n / 30, worth some 3% of it,
+            # then no longer pays for the steps of a long table.
+            spent = step > 1 and len(data.y) > COSTLY_ROWS and point[NUGGET] <= low[NUGGET]
+            if spent and 0 < value - trial < len(data.y) / 30:
                 return trial, likelihood.point
             if trial < value:
                 point, value = likelihood.point, trial

@@ -13,7 +13,7 @@ Z95 = 1.959964
 
 def least_nugget(rows: int) -> float:
     """The diagonal term that outweighs rounding in a correlation matrix of this size."""
-    return (rows + 10) * float(np.finfo(float).eps)
+    return float(4 * np.sqrt(rows) * np.finfo(float).eps)
 
 
 class System:

@@ -54,7 +54,7 @@ class Training:
         cls, columns: Columns, x: Array, y: Array, groups: Indices | None, config: SurrogateConfig
     ) -> Self:
         """Set constant inputs aside, and take logarithms as the config says."""
-        varies = varying(x)
+        varies = varying(x) if len(x) else np.zeros(0, dtype=bool)
         if not varies.any():
             raise InputError("no input varies among the training rows")
         named = list(zip(columns.features, x.T, varies, strict=True))
