@@ -117,7 +117,6 @@ def _width(ax: Axes, row: pd.Series, name: str, start: float, height: float, sid
     ax.vlines([-half, half], start, height, color=MUTED, linewidth=0.5)
     ax.hlines(height, np.copysign(half, side), side, color=MUTED, linewidth=0.5)
     ax.annotate("", (-half, height), (half, height), arrowprops={"arrowstyle": "<->", **THIN})
-    text, align = (
-        (f" {_text(row, name)}", "left") if side > 0 else (f"{_text(row, name)} ", "right")
-    )
-    ax.text(side, height, text, ha=align, va="center")
+    shift, align = ((4, 0), "left") if side > 0 else ((-4, 0), "right")
+    text = _text(row, name)
+    ax.annotate(text, (side, height), shift, textcoords="offset points", ha=align, va="center")

@@ -50,6 +50,7 @@ def flat_maps(maps: Mapping[str, Map], key: str) -> Figure:
         x, y = (np.outer(polar, turn(np.radians(azimuth[closed]))) for turn in (np.cos, np.sin))
         ax.add_patch(Circle((0, 0), polar[-1], facecolor=UNTOUCHED, edgecolor=INK, linewidth=0.8))
         bands = ax.contourf(x, y, values[:, closed], levels, cmap=SEQUENTIAL)
+        bands.set(edgecolor="face", linewidth=0.3)  # Closes the hairlines between the bands.
         ax.plot(surface["load_angle_deg"], 0, "+", color=INK, markersize=7)
         ax.set(title=title, xlim=(-limit, limit), ylim=(-limit, limit), aspect="equal")
         ax.set_xlabel("Towards the load (°)")

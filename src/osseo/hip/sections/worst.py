@@ -39,8 +39,8 @@ def worst_section(page: Page, ranking: Ranking) -> None:
     )
     if len(rows) > 1:
         page.text(
-            "Assemblies that differ only in the neck count as one design. A row's error is its "
-            "change from a coarser mesh, or the audit's difference where that is larger, and two "
+            "Assemblies that differ only in the neck count as one design. A row's error is the "
+            "solver's estimate, or the audit's difference where that is larger, and two "
             "rows are tied if the sum of their errors covers the gap between them.",
         )
     if rival is not None:
