@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-TRAINING_SAMPLES = 256
+TRAINING_SAMPLES = 128
 
 
 def training_samples(ranges: Mapping[str, Sequence[float]]) -> list[dict[str, float]]:
