@@ -1,7 +1,6 @@
 # For `--sdm conda`: the jobs' libraries from conda-forge, whose gmsh brings its system libraries.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - jinja2>=3.1
