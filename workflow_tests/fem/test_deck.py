@@ -19,7 +19,6 @@ def assert_agrees(mesh, physics, sample, folder):
     write_deck(folder / "model.inp", mesh, physics, sample, 5)
     subprocess.run(["ccx", "model"], cwd=folder, check=True, capture_output=True)
     ours = solve_full(assemble(mesh, physics), sample, 5).result.frequencies
-    print(ours / calculix_frequencies(folder / "model.dat") - 1)
     assert ours == pytest.approx(calculix_frequencies(folder / "model.dat"), rel=5e-4)
 
 

@@ -139,7 +139,8 @@ def assemble(mesh: Mesh, physics: Physics) -> Model:
     if not moving.any():
         raise InputError("every node of the mesh is fixed")
     mirrored = (mesh.points[:, list(mesh.mirrors)] == 0).any(axis=1)
-    dissection = dissect(pieces[origin], *pattern.nonzero(), moving, mirrored)
+    rows, columns = pattern.nonzero()
+    dissection = dissect(pieces[origin], rows, columns, moving, mirrored)
     classes = _classes(mesh, moving)
     return Model(mesh, physics, laws, tuple(regions), pattern, tuple(slots), classes, dissection)
 

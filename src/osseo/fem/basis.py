@@ -13,6 +13,7 @@ import numpy as np
 from osseo.errors import InputError
 from osseo.fem.anchors import neighbourhoods
 from osseo.fem.assembly import Model
+from osseo.fem.branches import hertz
 from osseo.fem.elements import facet_quadrature
 from osseo.fem.full import FullSolution, solve_full
 from osseo.fem.interface import SIDES
@@ -22,15 +23,19 @@ from osseo.fem.physics import Sample
 from osseo.fem.projector import Projector
 from osseo.fem.reduced import SKETCH, Basis, ReducedSolution, solve_patch
 
-MARGIN = 0.2
+MARGIN = 0.4
 """Training aims at this share of the tolerance, so that samples it never saw meet it too."""
+NEARLY_REPORTED = 0.05
+"""A mode this close above a reported one is trained fully: in other samples they trade shapes."""
 UNREPORTED_ERROR = 0.02
-"""The aim for modes just above the reported ones, which lets new modes find their way down."""
+"""The aim for the next mode of each class, which lets new modes find their way down."""
 MOST_ROUNDS = 60
-MOST_VECTORS = 960
+MOST_VECTORS = {1: 2400, 2: 1600, 4: 1000, 8: 700}
+"""In each class, by their number. Samples that need more are left to the full solver."""
 SAMPLES_PER_ROUND = 12
-VECTORS_PER_ROUND = 16
-SPAN = 30
+VECTORS_PER_ROUND = 24
+SPAN = 100
+"""A round leaves out residuals that are this many times smaller than its largest."""
 
 
 def build_basis(
@@ -73,7 +78,7 @@ def _add_patch(
         sizes = [projector.size for projector in projectors]
         for index, projector in enumerate(projectors):
             coefficients = _worst_residuals(failing, index, aim)
-            if coefficients is not None and projector.size < MOST_VECTORS:
+            if coefficients is not None and projector.size < MOST_VECTORS[len(projectors)]:
                 projector.add(anchor.factors[index].solve(projector.loads(coefficients)))
         if sizes == [projector.size for projector in projectors]:
             break
@@ -101,14 +106,11 @@ def _backing(model: Model, weights: Weights) -> float:
 
 def _excess(solution: ReducedSolution, index: int, aim: float) -> Floats:
     """The errors of one class's modes, as multiples of what training aims at."""
-    aims = np.full(len(solution.errors[index]), UNREPORTED_ERROR)
-    aims[solution.reported[index]] = aim
-    if solution.result.error_estimate > aim:
-        # A neighbour whose error bar reaches below the highest rank must be told from it.
-        values = solution.pairs[index].eigenvalues[: len(aims)]
-        clearance = np.sqrt(values) / (2 * np.pi * solution.result.frequencies[-1]) - 1
-        aims = np.clip(clearance, aim, aims)
-    return solution.errors[index] / aims
+    errors = solution.errors[index]
+    frequencies = hertz(solution.pairs[index].eigenvalues[: len(errors)])
+    highest = frequencies[solution.reported[index]].max(initial=solution.result.frequencies[-1])
+    aims = np.where(frequencies < (1 + NEARLY_REPORTED) * highest, aim, UNREPORTED_ERROR)
+    return errors / aims
 
 
 def _find_failures(

@@ -14,7 +14,7 @@ from scipy import sparse
 from osseo.fem.mesh import Ints, Mesh
 
 LEAF_NODES = 45
-MIRROR_HEIGHT = 2
+MIRROR_HEIGHT = 1
 """Nodes on mirror planes wait until this level, so that all symmetry classes share those below."""
 
 
@@ -57,7 +57,7 @@ def node_pieces(mesh: Mesh) -> Ints:
     depth = min(depth, len(mesh.cells).bit_length() - 1)
     leaf = np.zeros(len(mesh.cells), dtype=np.int64)
     if depth:
-        corners = np.sort(np.vstack(mesh.faces()[:, :, :3]), axis=1)
+        corners = np.sort(mesh.faces()[:, :, :3].reshape(-1, 3), axis=1)
         order = np.lexsort(corners.T)
         twin = np.flatnonzero((corners[order[1:]] == corners[order[:-1]]).all(axis=1))
         pairs = np.array([order[twin], order[twin + 1]]) // 4
@@ -65,7 +65,7 @@ def node_pieces(mesh: Mesh) -> Ints:
             (np.ones(pairs.size), (pairs.ravel(), pairs[::-1].ravel())), shape=(len(leaf),) * 2
         )
         adjacency = pymetis.CSRAdjacency(graph.indptr, graph.indices)
-        options = pymetis.Options(seed=1, ufactor=200, ncuts=3)
+        options = pymetis.Options(seed=1, ufactor=200, ncuts=4)
         leaf[:] = pymetis.part_graph(2**depth, adjacency, recursive=True, options=options)[1]
     low, high = np.full(len(mesh.points), 2**depth - 1), np.zeros(len(mesh.points), dtype=np.int64)
     np.minimum.at(low, mesh.cells.ravel(), leaf.repeat(mesh.cells.shape[1]))

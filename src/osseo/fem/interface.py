@@ -24,7 +24,9 @@ def split(mesh: Mesh, groups: Sequence[Sequence[str]]) -> tuple[Mesh, Ints]:
     if not groups:
         return mesh, np.arange(count)
     first, second = (np.isin(mesh.parts, group)[mesh.cell_part] for group in groups)
-    first_faces, second_faces = (np.vstack(mesh.faces()[cells]) for cells in (first, second))
+    first_faces, second_faces = (
+        mesh.faces()[cells].reshape(-1, 3 * mesh.order) for cells in (first, second)
+    )
     shared = first_faces[_among(first_faces, second_faces)]
     if not len(shared):
         names = " and ".join(", ".join(group) for group in groups)

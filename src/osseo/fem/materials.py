@@ -61,8 +61,9 @@ def term_tensors(law: str) -> Floats:
     shear = direct + np.einsum("il,jk->ijkl", eye, eye)
     if law == "isotropic":
         return np.array([volume, shear - 2 / 3 * volume])
-    normal = [np.einsum("ik,ij,kl->ijkl", q == NORMAL_BLOCK, eye, eye) for q in range(6)]
-    return np.array(normal + [shear * (q == NORMAL_BLOCK)[:, :, None, None] for q in (3, 4, 5)])
+    places = np.eye(6)[:, NORMAL_BLOCK]
+    normal = np.einsum("qik,ij,kl->qijkl", places, eye, eye)
+    return np.vstack([normal, shear * places[3:, :, :, None, None]])
 
 
 def term_slices(laws: Laws) -> list[slice]:

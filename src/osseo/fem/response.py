@@ -58,7 +58,7 @@ def frequency_response(
     whole = unfold(model.mesh)
     shares = area_shares(whole.mesh, surface)
 
-    receptance = np.zeros((len(frequencies_hz), 3), dtype=complex)
+    receptance = np.zeros((len(frequencies_hz), 3), dtype=np.complex128)
     for symmetry, factor, seeds in zip(
         model.classes, solution.factors, solution.seeds, strict=True
     ):
