@@ -6,20 +6,23 @@ from contextlib import suppress
 from pathlib import Path
 
 from osseo.campaign.keys import key_of
-from osseo.campaign.schedule import due_marker, log_of
+from osseo.campaign.schedule import log_of
 from osseo.campaign.store import Store
 from osseo.campaign.tasks import Task
 from osseo.errors import DamagedFileError
 from osseo.storage import PARTIAL_PREFIX, load_record
 
 KEY = re.compile(r"\b[0-9a-f]{24}\b")
+# The results folder may be shared with a user's own logs or store, so only these names are taken.
+HASH = "[0-9a-f]" * 24
+OURS = (f"store/**/{HASH}.*", f"logs/*/*/{HASH}.log")
 
 
 def unused_files(store: Store, tasks: Sequence[Task]) -> list[Path]:
     """Files of the store and the logs that no task reads or writes, and half-written files."""
-    used = {store.plan, store.root / "lock", *(p for task in tasks for p in _files(store, task))}
+    used = {path for task in tasks for path in _files(store, task)}
     keys = {key for task in tasks for key in _keys(store, task)}
-    stored = (p for top in (store.root, store.results / "logs") for p in top.rglob("*"))
+    stored = (path for pattern in OURS for path in store.results.glob(pattern))
     unused = {
         path
         for path in stored
@@ -32,7 +35,7 @@ def unused_files(store: Store, tasks: Sequence[Task]) -> list[Path]:
 
 def _files(store: Store, task: Task) -> Iterator[Path]:
     yield store.task(task.key)
-    for name in (task.receipt, due_marker(task.receipt), log_of(task.receipt)):
+    for name in (task.receipt, log_of(task.receipt)):
         yield store.results / name
     if "model" in task.spec and "rows" in task.spec:
         for row in task.spec["rows"]:
