@@ -7,6 +7,7 @@ from pathlib import Path
 from snakemake import cli
 
 from osseo.bundle import LOCAL_CONFIG, ROOT
+from osseo.config_file import read_yaml
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -18,7 +19,9 @@ def run(arguments: Sequence[str]) -> None:
     ]
     given = cli.get_argument_parser().parse_args(command)
     local = Path(given.directory or ".") / LOCAL_CONFIG
-    if local.is_file() and not given.configfile:
+    for path in given.configfile or ():
+        read_yaml(Path(path))  # Snakemake's own errors for a file name neither it nor the line.
+    if not given.configfile and local.is_file() and read_yaml(local):  # It refuses an empty one.
         command[:0] = ["--configfile", str(local)]
     if not (given.cores or given.jobs or given.profile):
         command[:0] = ["--cores", "all"]
