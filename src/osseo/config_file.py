@@ -1,5 +1,7 @@
 """Reading a YAML config file."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,20 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise InputError(f"{path} must hold 'key: value' lines")
     return settings
+
+
+def typed(config: Any, command_line: Any) -> Any:
+    """The config with the numbers and switches of `--config`, which Snakemake leaves as text."""
+    if isinstance(config, Mapping) and isinstance(command_line, Mapping):
+        return {key: typed(value, command_line.get(key)) for key, value in config.items()}
+    if isinstance(config, list) and config == command_line:
+        return [typed(value, value) for value in config]
+    if isinstance(config, str) and config == command_line:
+        with suppress(yaml.YAMLError, ValueError):
+            value = yaml.load(config, yaml.CSafeLoader)
+            if isinstance(value, int | float) or config == "null":
+                return value
+    return config
 
 
 def _refuse_repeats(node: yaml.Node | None, path: Path) -> None:

@@ -15,7 +15,7 @@ from osseo.campaign import schedule
 from osseo.campaign.last_lines import print_last_lines
 from osseo.campaign.lock import hold_lock
 from osseo.campaign.store import Store
-from osseo.config_file import read_yaml
+from osseo.config_file import read_yaml, typed
 from osseo.errors import DamagedFileError, plain_errors
 from osseo.provenance import library_versions, source_digest
 from osseo.storage import digest, file_digest, load_record, save_record
@@ -113,6 +113,7 @@ def open_plan(config: Mapping[str, Any], workflow: Any) -> Plan:
     with plain_errors():
         for path in workflow.overwrite_configfiles or ():
             read_yaml(Path(path))  # Snakemake has read these, but lets a repeated key through.
+        config = typed(config, workflow.config_settings.config)
         bundled = read_yaml(DEFAULTS)
         store = Store.of({**bundled, **config})
         runs_jobs = workflow.is_main_process and not workflow.dryrun
