@@ -5,6 +5,7 @@ from typing import Any
 from osseo.campaign.store import Store, log, remembered
 from osseo.errors import OsseoError
 from osseo.fem.mesh import Mesh, load_mesh, save_mesh
+from osseo.storage import file_digest
 from osseo.system import advice
 
 
@@ -17,7 +18,13 @@ def stored_mesh(store: Store, geometry: dict[str, Any]) -> Mesh:
         except OSError as error:
             raise OsseoError(f"{error}\n{advice()}") from error
 
-        mesh = build_mesh(geometry["dimensions"], geometry["options"])
+        options = geometry["options"]
+        mesh = build_mesh(geometry["dimensions"], options)
+        if "model" in options and file_digest(options["model"]["file"]) != options["content"]:
+            raise OsseoError(
+                f"{options['model']['file']} changed after the run was planned. "
+                "Run the same command again."
+            )
         log.info("dental mesh: made, with %d unknowns", mesh.unknowns)
         return mesh
 
