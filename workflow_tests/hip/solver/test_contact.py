@@ -17,7 +17,8 @@ def check_conditions(joint, state, force, friction):
     assert joint.freedoms @ (total - force * joint.cells.load_frame[2]) == pytest.approx(
         0, abs=1e-8 * force
     )
-    moved = (bearing.compliance @ forces.ravel()).reshape(-1, 3) - bearing.rigid @ state.travel
+    moved, known = -bearing.rigid @ state.travel, bearing.components
+    moved[:, :known] += (bearing.compliance @ forces[:, :known].ravel()).reshape(-1, known)
     gap = np.linalg.norm(bearing.offset + moved, axis=1) - bearing.head_radius
     small_force, small_length = 1e-6 * forces.max(), 1e-6 * state.travel[0]
     pressed = forces[:, 0] > small_force

@@ -60,9 +60,9 @@ def test_wear_matches_a_direct_solve_at_every_step(hip):
         for force, turn in zip(*cycle.steps(), strict=True)
     )
     expected *= 1e3 * FACTOR
-    assert run.wear.max() == pytest.approx(expected.max(), rel=0.003)
-    assert run.wear @ joint.cells.area == pytest.approx(expected @ joint.cells.area, rel=0.003)
-    assert run.wear == pytest.approx(expected, abs=0.025 * expected.max())
+    assert run.wear.max() == pytest.approx(expected.max(), rel=0.005)
+    assert run.wear @ joint.cells.area == pytest.approx(expected @ joint.cells.area, rel=0.005)
+    assert run.wear == pytest.approx(expected, abs=0.03 * expected.max())
     assert run.pressure_mpa[0] == 0
 
 

@@ -83,6 +83,12 @@ def test_pressure_at_a_loaded_chamfer_is_flagged_and_reported_as_unsettled(hip):
     assert record["error_estimate"] > 0.1
 
 
+def test_results_do_not_jump_as_friction_vanishes(hip):
+    without, almost = (solve(hip(friction=value)).record() for value in (0, 1e-6))
+    del without["error_estimate"], almost["error_estimate"]
+    assert without == pytest.approx(almost, rel=0.002)
+
+
 def test_results_are_smooth_in_a_dimension(hip):
     thickness = np.linspace(4, 14, 12)
     records = [solve(hip(liner_thickness_mm=value)).record() for value in thickness]

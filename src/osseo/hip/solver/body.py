@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from osseo.hip.solver.cells import Array, Cells, spherical_frames
+from osseo.hip.solver.cells import Array, Cells, Indices, spherical_frames
 from osseo.hip.solver.meridian import Meridian, line_shapes, with_midpoints
 
 
@@ -14,9 +14,10 @@ class Body(Protocol):
     meridian: Meridian
     unknowns: int
 
-    def add_compliance(self, total: Array) -> None:
-        """Add the mean displacement of each cell per unit force on each, (3 cells, 3 cells), in
-        mm/N. The matrix is large enough that a second copy costs more than filling it."""
+    def add_compliance(self, total: Array, components: int) -> None:
+        """Add the mean displacement of each cell per unit force on each, in mm/N, to a square
+        matrix with 3 components for each cell, or the normal one alone. It is large enough that
+        a second copy would cost more than filling it."""
 
     def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:
         """The displacement (azimuths, nodes, xyz) in the body's own frame, and the strain
@@ -36,6 +37,11 @@ def cell_loads(cells: Cells, meridian: Meridian, frame: Array) -> tuple[Array, A
     # At first touch the head's centre lies one clearance along the load from the cup's.
     z = z - (1 - meridian.points[meridian.surface[0], 1] / cells.radius)
     return np.arctan2(np.hypot(x, y), z), np.arctan2(y, x), turned * weights[..., None, None]
+
+
+def first_components(count: int, components: int) -> Indices:
+    """Where the first few of each three components lie among `count`."""
+    return np.arange(count).reshape(-1, 3)[:, :components].ravel()
 
 
 def cylindrical_frames(azimuth: Array) -> Array:

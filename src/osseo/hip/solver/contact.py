@@ -42,6 +42,11 @@ class Bearing:
     offset: Array
     head_radius: float
 
+    @property
+    def components(self) -> int:
+        """3, or 1 if the compliance is the normal one alone, which is enough with no friction."""
+        return len(self.compliance) // len(self.rigid)
+
 
 @dataclass(frozen=True)
 class Contact:
@@ -76,7 +81,8 @@ def solve_contact(bearing: Bearing, load: Array, friction: float, guess: Mask) -
 
 
 def _state(bearing: Bearing, forces: Array, travel: Array) -> Contact:
-    moved = (bearing.compliance @ forces.ravel()).reshape(-1, 3) - bearing.rigid @ travel
+    moved, known = -bearing.rigid @ travel, bearing.components
+    moved[:, :known] += (bearing.compliance @ forces[:, :known].ravel()).reshape(-1, known)
     position = bearing.offset + moved
     gap = np.linalg.norm(position, axis=1) - bearing.head_radius
     return Contact(forces, travel, gap, moved[:, 1:], forces[:, 0] / bearing.stiffness - gap)
@@ -113,16 +119,17 @@ def _step(bearing: Bearing, load: Array, friction: float, state: Contact, closed
         part[cells, :width] for part in _linearise(bearing, friction, state)
     )
     size, rigid = len(cells) * width, bearing.rigid[cells]
-    dofs = 3 * cells[:, None] + np.arange(3)
+    known = bearing.components
+    dofs = known * cells[:, None] + np.arange(known)
     unknowns = dofs[:, :width].ravel()
     matrix = np.zeros((size + len(load),) * 2)
     # A few rows at a time stay in the processor's cache.
     for start in range(0, len(cells), CELLS_AT_ONCE):
         some = slice(start, start + CELLS_AT_ONCE)
         rows = bearing.compliance[dofs[some]].take(unknowns, axis=2)
-        matrix[:size, :size][start * width : some.stop * width] = (on_motion[some] @ rows).reshape(
-            -1, size
-        )
+        matrix[:size, :size][start * width : some.stop * width] = (
+            on_motion[some, :, :known] @ rows
+        ).reshape(-1, size)
     own = np.arange(size).reshape(-1, width)
     matrix[own[:, :, None], own[:, None]] += on_force[..., :width]
     matrix[:size, size:] = -(on_motion @ rigid).reshape(size, -1)

@@ -13,7 +13,12 @@ import numpy as np
 from scipy.linalg import blas
 
 from osseo.hip.solver.assembly import Material
-from osseo.hip.solver.body import cell_loads, cylindrical_frames, ripple_correction
+from osseo.hip.solver.body import (
+    cell_loads,
+    cylindrical_frames,
+    first_components,
+    ripple_correction,
+)
 from osseo.hip.solver.cells import Array, Cells, Indices, cubic_weights, gauss_points, midpoints
 from osseo.hip.solver.harmonics import Harmonics
 from osseo.hip.solver.meridian import Meridian, line_shapes
@@ -45,11 +50,12 @@ class FourierCup:
         angles = np.outer(self._orders, midpoints(cells.azimuth))
         self._waves = np.array([np.cos(angles), np.cos(angles), np.sin(angles)])
 
-    def add_compliance(self, total: Array) -> None:
+    def add_compliance(self, total: Array, components: int) -> None:
         rings, sectors = self._loads.shape[1] // 3, self._waves.shape[2]
-        along = self._harmonics.compliances(self._loads).reshape(-1, rings, 3, rings, 3)
-        blocks = total.reshape(rings, sectors, 3, rings, sectors, 3)
-        for c, d in np.ndindex(3, 3):
+        loads = self._loads[:, first_components(3 * rings, components)]
+        along = self._harmonics.compliances(loads).reshape(-1, rings, components, rings, components)
+        blocks = total.reshape(rings, sectors, components, rings, sectors, components)
+        for c, d in np.ndindex(components, components):
             around = (self._waves[c].T * self._weights[:, None]) @ self._waves[d]
             product = np.tensordot(along[:, :, c, :, d], around, (0, 0))
             blocks[:, :, c, :, :, d] += product.swapaxes(1, 2)
@@ -87,10 +93,11 @@ class FourierStem:
         loads[0, 0, :2] = loads[1, 0, 2] = loads[2:, 0] = 0
         self._loads = loads.reshape(len(orders), -1, 3 * len(polar))
 
-    def add_compliance(self, total: Array) -> None:
+    def add_compliance(self, total: Array, components: int) -> None:
         along = self._harmonics.compliances(np.eye(self._loads.shape[1]))
-        moved = _weights(self._harmonics.orders)[:, None, None] * along @ self._loads
-        loads, moved = (matrix.reshape(-1, len(total)).T for matrix in (self._loads, moved))
+        loads = self._loads.take(first_components(self._loads.shape[2], components), axis=2)
+        moved = _weights(self._harmonics.orders)[:, None, None] * along @ loads
+        loads, moved = (matrix.reshape(-1, len(total)).T for matrix in (loads, moved))
         blas.dgemm(1.0, loads, moved, beta=1.0, c=total.T, trans_b=True, overwrite_c=True)
 
     def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:

@@ -27,8 +27,9 @@ from osseo.hip.solver.measures import contact_area, mirrored, peak, surface_map
 CYCLES = 1e6
 M_PER_MM = 1e-3
 # The solved forces, as shares of the largest. Lighter ones wear little, and keep the last patch.
-FORCE_LEVELS = np.geomspace(0.035, 1, 8)
-ONSET_TOLERANCE_DEG = 0.2
+FORCE_LEVELS = np.linspace(1 / 3, 1, 6) ** 3
+# The onset is bracketed this closely, and then interpolated.
+ONSET_BRACKET_DEG = 1.0
 STEPS_AT_ONCE = 2048
 
 
@@ -83,7 +84,8 @@ def solve_gait(
     """Run `cycle` with the cup's axis at each of `inclinations_deg` to the load."""
     assembly, largest = read_assembly(sample), float(cycle.force_n.max())
     edge = float(np.degrees(assembly.shape.bearing_angle))
-    closures, patches = {}, []
+    closures: dict[float, float] = {}
+    patches = []
 
     def press(angle: float) -> tuple[Joint, Contact]:
         joint, contact = load_joint(assembly, largest, angle, 0.0, resolution=resolution)
@@ -102,7 +104,7 @@ def solve_gait(
         _run(float(angle), *press(angle), cycle.force_n, steps, factor)
         for angle in inclinations_deg
     )
-    onset = _onset(rim_closure, list(closures), edge - RIM_MARGIN_DEG)
+    onset = _onset(rim_closure, closures, edge - RIM_MARGIN_DEG)
     # A patch narrower than the margin reaches the rim only beyond the angles that can be solved.
     return Gait(runs, edge - float(patches[-1]) if onset is None else onset)
 
@@ -140,12 +142,19 @@ def _run(
     return Run(inclination, edge_loaded, curve, wear, cells, joint.assembly.shape.bearing_angle)
 
 
-def _onset(closure: Callable[[float], float], solved: list[float], steepest: float) -> float | None:
-    """Where `closure` turns positive, between the nearest angles that are already solved."""
-    high = min((angle for angle in solved if closure(angle) > 0), default=steepest)
-    low = max((angle for angle in solved if angle < high), default=0.0)
+def _onset(
+    closure: Callable[[float], float], solved: Mapping[float, float], steepest: float
+) -> float | None:
+    """Where `closure` turns positive. Each call of it adds its angle and value to `solved`."""
+
+    def bracket() -> tuple[float, float]:
+        high = min((angle for angle in solved if solved[angle] > 0), default=steepest)
+        return max((angle for angle in solved if angle < high), default=0.0), high
+
+    low, high = bracket()
     if closure(low) > 0:
         return 0.0
     if closure(high) <= 0:
         return None
-    return float(brentq(closure, low, high, xtol=ONSET_TOLERANCE_DEG))
+    brentq(closure, low, high, xtol=ONSET_BRACKET_DEG)
+    return float(np.interp(0, [solved[angle] for angle in bracket()], bracket()))

@@ -18,6 +18,10 @@ from osseo.hip.solver.meridian import cup_azimuths, cup_meridian, stem_meridian
 MARGIN, WIDENING = 1.2, 1.2
 SMALLEST_PATCH_DEG = 0.02
 
+# glibc keeps as much free memory as twice the largest block that it has released. Without this
+# one it returns each solve's arrays to the system, and a fifth of the time goes on page faults.
+np.empty(2**24, dtype=np.uint8)
+
 
 @dataclass(frozen=True)
 class Joint:
@@ -45,10 +49,11 @@ class Joint:
         """The same bodies, with each block of 2 x 2 cells under one pressure."""
         fine, (rings, sectors) = self.cells, self.cells.grid
         cells = replace(fine, polar=fine.polar[::2], azimuth=fine.azimuth[::2])
+        components = self.bearing.components
         ring, sector = np.divmod(np.arange(rings * sectors), sectors)
         block = ring // 2 * (sectors // 2) + sector // 2
-        shares = (fine.area / cells.area[block]).repeat(3)
-        rows = (3 * block[:, None] + np.arange(3)).ravel()
+        shares = (fine.area / cells.area[block]).repeat(components)
+        rows = (components * block[:, None] + np.arange(components)).ravel()
         mean = csr_array((shares, (rows, np.arange(len(rows)))))
         compliance = mean @ (mean @ self.bearing.compliance).T
         stiffness = 2 * self.bearing.stiffness.reshape(rings, sectors)[::2, ::2].ravel()
@@ -103,17 +108,18 @@ def load_joint(
         raise SolveError(
             f"the contact patch is too small to mesh (under {SMALLEST_PATCH_DEG} degrees)"
         )
+    components = 3 if friction else 1
     # This ends, since a wide enough window has only the liner's own borders.
     while True:
         cells = window(assembly, np.radians(load_angle_deg), reach, resolution)
-        joint = _build(assembly, cells, support, "fourier", resolution)
+        joint = _build(assembly, cells, support, "fourier", resolution, components)
         contact = joint.press(force, friction)
         if not joint.overflows(contact):
             break
         reach *= WIDENING
     if method == "full":
         # On the same cells, the models can be compared even where the rim's pressure is singular.
-        joint = _build(assembly, cells, support, method, resolution)
+        joint = _build(assembly, cells, support, method, resolution, components)
         contact = joint.press(force, friction)
     size = min(assembly.shape.liner_thickness, assembly.shape.head_radius)
     if (depth := (joint.bearing.rigid[:, 0] @ contact.travel).max()) > size / 3:
@@ -124,7 +130,9 @@ def load_joint(
     return joint, contact
 
 
-def _build(assembly: Assembly, cells: Cells, support: str, method: str, resolution: float) -> Joint:
+def _build(
+    assembly: Assembly, cells: Cells, support: str, method: str, resolution: float, components: int
+) -> Joint:
     shape, materials = assembly.shape, assembly.materials
     stem_resolution = resolution / 2 if assembly.stiff_head else resolution
     sectors = scaled(1 if assembly.stiff_head else 4, resolution)
@@ -145,10 +153,10 @@ def _build(assembly: Assembly, cells: Cells, support: str, method: str, resoluti
 
     sideways, _, along = cells.load_frame
     freedoms = np.array({"neck": [along], "shell": [along, sideways]}[support])
-    compliance = np.zeros((3 * len(cells.area),) * 2)
-    cup.add_compliance(compliance)
-    stiffness = (1 - assembly.head_share) / compliance.diagonal()[::3]
-    stem.add_compliance(compliance)
+    compliance = np.zeros((components * len(cells.area),) * 2)
+    cup.add_compliance(compliance, components)
+    stiffness = (1 - assembly.head_share) / compliance.diagonal()[::components]
+    stem.add_compliance(compliance, components)
     bearing = _bearing(assembly, cells, freedoms, compliance, stiffness)
     return Joint(assembly, cells, cup, stem, bearing, freedoms)
 

@@ -10,7 +10,7 @@ FIT_DEPTH = 5.5
 # Rings next to the rim stay out of that fit, since pressure may be singular there.
 RIM_RINGS = 2
 # The share of a cell in contact when it starts to carry load. It would be a half on a bed of
-# springs; this value gives Hertz's area.
+# springs; this value gives Hertz's area within about 1%.
 COVERED_AT_TOUCH = 0.45
 
 

@@ -14,7 +14,7 @@ from osseo.errors import SolveError
 from osseo.fem.cholesky import Factor, factorise
 from osseo.fem.dissection import dissect
 from osseo.hip.solver.assembly import HEAD, Material
-from osseo.hip.solver.body import cell_loads, ripple_correction
+from osseo.hip.solver.body import cell_loads, first_components, ripple_correction
 from osseo.hip.solver.cells import Array, Cells, Indices, cubic_weights, gauss_points, gauss_rule
 from osseo.hip.solver.meridian import Meridian, hexahedra, line_shapes, revolve, with_midpoints
 
@@ -71,8 +71,9 @@ class Solid:
 
         self._loads = self._load_matrix(cells, frame)
 
-    def add_compliance(self, total: Array) -> None:
-        _condense(self._factor, self._loads, total)
+    def add_compliance(self, total: Array, components: int) -> None:
+        cases = first_components(self._loads.shape[1], components)
+        _condense(self._factor, self._loads[:, cases], total)
 
     def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:
         moved = self._factor.solve(self._loads @ forces.reshape(-1, 1)).reshape(-1, 3)
