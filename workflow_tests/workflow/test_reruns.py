@@ -137,3 +137,18 @@ def test_clean_shows_then_removes_only_unused_work(finished, original):
     finished.finish(finished.osseo("clean", "--yes"))
     assert set(finished.results.glob("store/[sa]*/**/*.*")) == kept
     assert not finished.run("dental", "hip").jobs
+
+
+def test_dry_run_of_another_config_leaves_nothing_to_do(finished, original):
+    finished.change(hip={"friction": 0.1})
+    finished.run("hip", "--dry-run")
+    finished.config = original.config
+    assert not finished.run("hip").jobs
+
+
+def test_deleted_or_truncated_results_are_made_again(finished, original):
+    (finished.results / "hip/run.json").unlink()
+    (finished.results / "dental/frequencies.parquet").write_bytes(b"PAR1")
+    assert finished.run("dental", "hip").jobs == {"dental_gather": 1, "hip_gather": 1}
+    assert (finished.results / "hip/run.json").exists()
+    finished.assert_same(original, "dental", "hip")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from osseo.campaign.keys import source_key
-from osseo.campaign.store import Store, log
+from osseo.campaign.store import Store, fixed_size, log
 from osseo.errors import DamagedFileError, OsseoError
 from osseo.storage import file_digest, load_record, save_record
 
@@ -77,6 +77,12 @@ def perform(step: Callable[[Job], Any], task_file: Path) -> None:
     outcome = step(Job(store, task["study"], task["spec"], task["needs"]))
     timings = {task["step"]: time.process_time()}
     receipt = {"key": task_file.stem, "timings": timings, "outcome": outcome}
+    receipt["wrote"] = {
+        str(path.relative_to(store.results)): fixed_size(path)
+        for top in (store.results / name for name in task["writes"])
+        for path in (top, *top.rglob("[!.]*"))
+        if path.is_file()
+    }
     save_record(store.results / task["receipt"], receipt)
 
 

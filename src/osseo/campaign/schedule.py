@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from osseo.campaign.keys import source_key
-from osseo.campaign.store import Store
+from osseo.campaign.store import Store, fixed_size
 from osseo.errors import DamagedFileError
 from osseo.storage import load_record, save_record, write_text
 
@@ -28,6 +28,7 @@ def write_tasks(store: Store, tasks: Sequence["Task"]) -> dict[str, Entry]:
             "spec": task.spec,
             "needs": needs,
             "receipt": task.receipt,
+            "writes": _written(task),
             "withdraws": _withdrawn(task, publishing) if task.publishes else [],
             "files": task.files,
             "code": {module: source_key(module) for module in task.code},
@@ -42,9 +43,13 @@ def write_tasks(store: Store, tasks: Sequence["Task"]) -> dict[str, Entry]:
     return entries
 
 
+def _written(task: "Task") -> list[str]:
+    return [f"{task.study}/{name}" for name in (*task.publishes, *task.may_publish)]
+
+
 def _withdrawn(task: "Task", publishing: Sequence["Task"]) -> list[str]:
     """The task's earlier files and all that was made from them, which are stale once it starts."""
-    names = [task.receipt, *(f"{task.study}/{n}" for n in (*task.publishes, *task.may_publish))]
+    names = [task.receipt, *_written(task)]
     for later in publishing:
         if any(need is task for need in later.needs):
             names += _withdrawn(later, publishing)
@@ -62,9 +67,12 @@ def due_marker(receipt: str) -> str:
 
 
 def is_current(store: Store, receipt: str, entry: Entry) -> bool:
-    """Whether the published files were made by exactly the planned task."""
+    """Whether the published files were made by exactly the planned task, and are still there."""
     try:
-        return load_record(store.results / receipt)["key"] == entry["key"]
+        record = load_record(store.results / receipt)
+        return record["key"] == entry["key"] and all(
+            fixed_size(store.results / name) == size for name, size in record["wrote"].items()
+        )
     except (FileNotFoundError, DamagedFileError):
         return False
 
@@ -77,7 +85,10 @@ def mark_due(store: Store, entries: Mapping[str, Entry]) -> None:
     """
     for receipt, entry in entries.items():
         marker = store.results / due_marker(receipt)
-        if not entry["publishes"] or (is_current(store, receipt, entry) and marker.exists()):
+        if not entry["publishes"]:
+            continue
+        if is_current(store, receipt, entry) and marker.exists():
+            os.utime(marker, (0, 1))  # A dry run of another config may have renewed it.
             continue
         write_text(marker, os.urandom(8).hex())
         _drop_damaged(store, entries, entry["needs"])

@@ -50,6 +50,12 @@ class Store:
         return self.root / "artefacts" / f"{key}{suffix}"
 
 
+def fixed_size(path: Path) -> int:
+    """The size of a published table or archive. For text, which may be amended, it is 0."""
+    size = path.stat().st_size
+    return size if path.suffix in (".parquet", ".npz") else 0
+
+
 def remembered(
     path: Path, make: Callable[[], T], save: Callable[[Path, T], None], load: Callable[[Path], T]
 ) -> T:
