@@ -115,3 +115,18 @@ def test_kill_at_twenty_moments(fresh, original):
         fresh.assert_same(original, "dental", "hip")
         assert {path: path.stat().st_mtime_ns for path in kept} == kept
     assert interrupted_with_solves
+
+
+def test_many_rows_that_allow_no_model_still_finish(finished):
+    header, *cups = (finished.folder / "cups.csv").read_text().splitlines()
+    copies = [f"{n}{cup}" for n in range(10) for cup in cups]
+    (finished.folder / "cups.csv").write_text("\n".join([header, *copies]))
+    run = finished.run("results/hip/models/svr.npz", succeeds=False)
+    assert run.faults == ["these rows allow no svr model: the hip report says why"]
+    assert finished.table("hip/metrics.parquet").empty
+
+
+def test_model_of_a_small_campaign_is_a_target(finished):
+    finished.run("results/dental/models/kriging.npz")
+    assert (finished.results / "dental/models/kriging.npz").stat().st_size
+    assert not finished.run("results/dental/models/kriging.npz").jobs

@@ -9,8 +9,6 @@ from typing import Any, TypedDict
 from osseo.campaign.keys import code_key, key_of
 
 MOST_BATCHES = 100
-# With fewer rows the fit may write no model, so the files cannot be promised to Snakemake.
-ROWS_FOR_MODELS = 30
 
 Sample = dict[str, float]
 
@@ -159,11 +157,8 @@ def fit_task(
     gather: Task,
     config: Mapping[str, Any],
     rows: int,
-    varies: bool,
     files: Mapping[str, str],
 ) -> Task:
-    models = ["models/kriging.npz", "models/svr.npz"]
-    certain = varies and rows >= ROWS_FOR_MODELS
     return Task(
         study,
         "fit",
@@ -171,8 +166,8 @@ def fit_task(
         {"config": config},
         [gather],
         Size.of(1000 + rows / 100, 60 + rows / 200),
-        publishes=["metrics.parquet", *(models if certain else [])],
-        may_publish=["analysis", *models],
+        publishes=["metrics.parquet"],
+        may_publish=["analysis", "models/kriging.npz", "models/svr.npz"],
         files=files,
     )
 

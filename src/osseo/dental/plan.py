@@ -12,7 +12,7 @@ from osseo.dental.config import DentalConfig
 from osseo.dental.measurements import read_measurements
 from osseo.dental.models import Models, keyed
 from osseo.dental.samples import samples
-from osseo.dental.sweeps import is_idle, sweep_samples
+from osseo.dental.sweeps import sweep_samples
 from osseo.fem.limits import oversize
 from osseo.report.config import ReportConfig
 from osseo.storage import file_digest
@@ -56,9 +56,8 @@ def plan(config: DentalConfig, report: ReportConfig) -> list[Task]:
         + ["response.parquet"] * bool(config.response_surface),
         may_publish=["response.parquet"],
     )
-    varies = any(v.min() < v.max() for name, v in design.items() if not is_idle(name))
     files = {str(path): file_digest(path) for path in (config.measurements,) if path}
-    fit = tasks.fit_task(STUDY, gather, whole, len(names), varies, files)
+    fit = tasks.fit_task(STUDY, gather, whole, len(names), files)
     page = whole | {"report": report.model_dump(mode="json")}
     return [
         *planner.preparations,

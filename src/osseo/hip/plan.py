@@ -62,8 +62,7 @@ def plan(config: HipConfig, report: ReportConfig) -> list[Task]:
         publishes=["surfaces.npz", "worst_case.vtu"],
         may_publish=["gait_detail.npz"],
     )
-    varies = any(row["sample"] != rows[0]["sample"] for row in rows)
-    fit = tasks.fit_task(STUDY, gather, whole, len(rows), varies, {})
+    fit = tasks.fit_task(STUDY, gather, whole, len(rows), {})
     page = whole | {"report": report.model_dump(mode="json")}
     files = {str(path): file_digest(path) for path in (config.gait.cycle,) if path}
     report_task = tasks.report_task(STUDY, [gather, fields, fit], page, len(rows), files)
