@@ -37,6 +37,18 @@ def test_fixed_settings_match_libsvm(C, gamma, epsilon, scaled):
     np.testing.assert_allclose(ours.explained_variance_ratio_[:3], shares)
 
 
+@pytest.mark.parametrize(("C", "gamma", "epsilon"), [(23.3, 0.01, 0.1), (100, 0.3, 0.0)])
+def test_many_rows_in_few_dimensions_match_libsvm_at_low_rank(C, gamma, epsilon, monkeypatch):
+    rng = np.random.default_rng(3)
+    x = rng.random((450, 2))
+    y = np.sin(3 * x[:, 0]) + x[:, 1] ** 2 + rng.normal(0, 0.05, 450)
+    peer = libsvm(2, C=C, gamma=gamma, epsilon=epsilon).set_params(regressor__svr__tol=1e-4)
+    expected = peer.fit(x[:400], y[:400]).predict(x[400:])
+    monkeypatch.delattr(np.linalg, "eigh")
+    ours = PcaSvr(2, C, gamma, epsilon).fit(x[:400], y[:400])
+    np.testing.assert_allclose(ours.predict(x[400:]), expected, atol=2e-3 * y.std())
+
+
 def test_the_search_matches_a_pipeline_refitted_in_every_fold():
     ours = PcaSvr([2, 5], [1, 100], [0.01, 0.3], [0.01, 0.1]).fit(X, Y)
     folds, grid = PredefinedSplit(inner_folds(X, None, 5, seed=1)), dict(ours.cv_results_)
