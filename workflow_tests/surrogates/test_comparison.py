@@ -122,12 +122,29 @@ def test_six_rows_in_one_group_still_give_models():
 
 def test_a_long_table_is_fitted_on_a_subset_and_says_so():
     frame = table(60_000)
-    found = run(frame, settings={"kriging": {"max_rows": 150}}, models=["kriging"])
-    assert "150 of the 60,000 rows" in " ".join(found.notes)
+    found = run(frame, settings={"kriging": {"max_rows": 500}}, models=["kriging"])
+    assert "is fitted to 500 of the 48,00" in " ".join(found.notes)
     assert found.metrics.rows[0] == 10_000
     assert found.metrics.rmse[0] < 1e-3
     assert 0.9 <= found.metrics.coverage[0] <= 0.99
     assert not found.models["kriging"].outside(frame).any()
+
+
+def test_a_table_longer_than_the_models_take_is_fitted_once():
+    frame = table(600)
+    limits = {"kriging": {"max_rows": 100}, "svr": QUICK["svr"] | {"max_rows": 100}}
+    found = run(frame, settings=limits, models=["kriging", "svr"])
+    for kind, part in found.predictions.groupby("model"):
+        model = found.models[kind]
+        np.testing.assert_array_equal(model.predict(frame.loc[part.row]), part.predicted)
+        assert not model.outside(frame).any()
+    machine = found.models["svr"].regressors[0]
+    first = found.models["svr"].space.encode(frame)
+    np.testing.assert_allclose(found.scores, (first - machine.centre) @ machine.axes)
+
+    frame.loc[found.predictions.row.unique(), "y"] += 50
+    spoilt = run(frame, settings=limits, models=["kriging", "svr"])
+    np.testing.assert_array_equal(spoilt.predictions.predicted, found.predictions.predicted)
 
 
 def test_misused_columns_are_named():

@@ -93,7 +93,7 @@ def compare(
     noise_std: Mapping[str, float] | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Comparison:
-    """Score `models` under each of `schemes`, then fit Kriging and PCA-SVR to every row.
+    """Score `models` under each of `schemes`, then fit Kriging and PCA-SVR to the table.
 
     `groups` names a column whose values are held out whole. With `branches`, those columns are
     fitted, and the targets are their lowest values in ascending order. `noise_std` gives Kriging
@@ -114,18 +114,22 @@ def compare(
     chosen, notes = _schemes(data, groups, schemes, config)
     splits = {name: split(name, data.x, data.groups, groups, config) for name in chosen}
     skipped: dict[str, str] = {}
-    parts = [
-        part
-        for name, parted in splits.items()
-        for part in _held_out(data, name, parted, config, models, skipped, progress)
-    ]
+    parts, final = [], None
+    for name, parted in splits.items():
+        scored, training = _held_out(data, name, parted, config, models, skipped, progress)
+        parts += scored
+        if parted.ample and groups is None:
+            final = training
     parts = [part for part in parts if part["model"] not in skipped]
     notes += [f"{LABELS[kind]} is left out: {why}." for kind, why in skipped.items()]
     if not parts:
         return replace(result, reason=" ".join(notes))
 
-    progress("fitting to every row")
-    final = data.training(slice(None), True, config)
+    if final:
+        notes.insert(0, "The saved models are the very ones that were scored.")
+    else:
+        progress("fitting to every row")
+        final = data.training(slice(None), True, config)
     fitted = {kind: final.fit(kind) for kind in SAVED_KINDS if kind in set(models) - set(skipped)}
     result = replace(
         result,
@@ -137,7 +141,7 @@ def compare(
         predictions=frame(parts, PREDICTIONS),
         models=fitted,
     )
-    return _with_search(result, final) if "svr" in fitted else result
+    return _with_search(result, final, data) if "svr" in fitted else result
 
 
 def _schemes(
@@ -164,8 +168,11 @@ def _held_out(
     models: Sequence[str],
     skipped: dict[str, str],
     progress: Callable[[str], None],
-) -> list[dict[str, Any]]:
-    """The predictions of each model and target. A model that cannot be fitted joins `skipped`."""
+) -> tuple[list[dict[str, Any]], Training | None]:
+    """The predictions of each model and target, and the last fold's training rows.
+
+    A model that cannot be fitted joins `skipped`.
+    """
     folds, observed = parted.folds[parted.scored], data.observed[parted.scored]
     means = {kind: np.empty(observed.shape) for kind in models}
     deviations = {kind: np.full(observed.shape, np.nan) for kind in models}
@@ -188,16 +195,17 @@ def _held_out(
             deviations[kind][test] = np.nan if std is None else std
             outside[test] = model.outside(rows)
     shared = {"scheme": scheme, "row": parted.scored, "fold": folds, "outside": outside}
-    return [
+    parts = [
         shared
         | {"model": kind, "target": target, "observed": observed[:, k]}
         | {"predicted": means[kind][:, k], "std": deviations[kind][:, k]}
         for kind in models
         for k, target in enumerate(data.columns.targets)
     ]
+    return parts, training
 
 
-def _with_search(result: Comparison, final: Training) -> Comparison:
+def _with_search(result: Comparison, final: Training, data: Data) -> Comparison:
     search, components = final.svr.search, final.svr.components
     grid = dict(zip(GRID_COLUMNS, search.grid.T, strict=True))
     parts = [
@@ -205,9 +213,10 @@ def _with_search(result: Comparison, final: Training) -> Comparison:
         for output, rmse, best in zip(final.space.outputs, search.rmse, search.best, strict=True)
         if not np.isnan(rmse).all()
     ]
+    first_rows = dict(zip(data.columns.features, data.x[:SCORES_KEPT].T, strict=True))
     return replace(
         result,
         search=frame(parts, SEARCH),
         explained_variance=components.shares,
-        scores=components.scores(final.x[:SCORES_KEPT]),
+        scores=components.scores(final.space.encode(first_rows)),
     )

@@ -31,10 +31,15 @@ def hold_out(groups: Indices, fraction: float, seed: int) -> Indices:
     return np.where(assign_folds(groups, count, seed) < tested, 0, -1)
 
 
+def extremes(x: Array) -> Indices:
+    """The rows that hold each column's lowest and highest value."""
+    return np.r_[x.argmin(axis=0), x.argmax(axis=0)]
+
+
 def subset(x: Array, size: int, seed: int) -> Indices:
     """At most `size` row numbers, in order: each column's extremes, and the rest at random."""
     if len(x) <= size:
         return np.arange(len(x))
     priority = np.random.default_rng(seed).random(len(x))
-    priority[np.r_[x.argmin(axis=0), x.argmax(axis=0)]] -= 1
+    priority[extremes(x)] -= 1
     return np.sort(np.argpartition(priority, size)[:size])

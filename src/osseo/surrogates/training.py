@@ -48,6 +48,7 @@ class Training:
     groups: Indices | None
     config: SurrogateConfig
     least_noise_std: Array
+    _fitted: dict[str, Surrogate] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(
@@ -79,6 +80,11 @@ class Training:
 
     def fit(self, kind: str) -> Surrogate:
         """One of the models in `LABELS`. Raises `InputError` if the rows cannot support it."""
+        if kind not in self._fitted:
+            self._fitted[kind] = self._fit(kind)
+        return self._fitted[kind]
+
+    def _fit(self, kind: str) -> Surrogate:
         config = self.config
         limits = {"kriging": config.kriging.max_rows, "svr": config.svr.max_rows}
         rows = subset(self.x, limits.get(kind, baselines.MAX_ROWS), config.seed)
@@ -88,8 +94,8 @@ class Training:
         if len(rows) < len(self.x):
             setting = f" (`{kind}.max_rows`)" if kind in limits else ""
             notes.append(
-                f"{LABELS[kind]} is fitted to {len(rows):,} of the {len(self.x):,} rows{setting}: "
-                f"{SUBSET_RULE}."
+                f"{LABELS[kind]} is fitted to {len(rows):,} of the {len(self.x):,} training rows"
+                f"{setting}: {SUBSET_RULE}."
             )
         regressors: Sequence[Regressor]
         if kind == "kriging":

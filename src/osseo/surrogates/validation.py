@@ -7,7 +7,7 @@ import numpy as np
 from osseo.surrogates.config import SurrogateConfig
 from osseo.surrogates.kernels import Array, Indices, varying
 from osseo.surrogates.process import Z95
-from osseo.surrogates.splits import assign_folds, copies, hold_out
+from osseo.surrogates.splits import assign_folds, copies, extremes, hold_out
 
 HOLDOUT_FROM_ROWS = 200
 MAX_SCORED_ROWS = 10_000
@@ -15,11 +15,16 @@ MAX_SCORED_ROWS = 10_000
 
 @dataclass(frozen=True)
 class Split:
-    """Each row's fold (-1 if it is only trained on), and whether it is scored."""
+    """Each row's fold (-1 if it is only trained on), and whether it is scored.
+
+    It is `ample` if its one set of training rows holds the extremes of each input, and as many
+    rows as any saved model takes. Fitting again to the whole table would then gain nothing.
+    """
 
     description: str
     folds: Indices
     scored: Indices
+    ample: bool
 
 
 def default_scheme(rows: int, grouped: bool) -> str:
@@ -31,8 +36,15 @@ def split(
     scheme: str, x: Array, groups: Indices | None, group: str | None, config: SurrogateConfig
 ) -> Split:
     """Part the rows. Copies of a row stay together, as do `groups` under that scheme."""
+    ample = False
     if scheme == "holdout":
-        folds = hold_out(copies(x), config.test_fraction, config.seed)
+        labels = copies(x)
+        folds = hold_out(labels, config.test_fraction, config.seed)
+        inner = np.where(np.isin(labels, labels[extremes(x)]), -1, folds)
+        enough = (folds < 0).sum() >= max(config.kriging.max_rows, config.svr.max_rows)
+        # Where the extremes are many of the rows, the others alone would be too easy a test.
+        if ample := bool(enough and (inner == 0).sum() >= 0.9 * (folds == 0).sum()):
+            folds = inner
         description = f"{(folds == 0).sum():,} held-out rows of {len(x):,}"
     elif scheme == "kfold" or groups is None:
         folds = assign_folds(copies(x), config.folds, config.seed)
@@ -44,7 +56,7 @@ def split(
     if len(scored) > MAX_SCORED_ROWS:
         scored = np.sort(np.random.default_rng(config.seed).permutation(scored)[:MAX_SCORED_ROWS])
         description += f" ({MAX_SCORED_ROWS:,} rows scored)"
-    return Split(description, folds, scored)
+    return Split(description, folds, scored, ample)
 
 
 def scores(observed: Array, predicted: Array, std: Array) -> dict[str, float]:
