@@ -26,6 +26,15 @@ def test_leaving_out_in_closed_form_equals_refitting(size):
         np.testing.assert_allclose(std[out], others.predict_std(X[out]), rtol=1e-7)
 
 
+def test_the_detrended_root_holds_over_several_blocks_of_columns():
+    x = np.random.default_rng(2).random((530, 2))
+    fixed = {"centre": np.zeros(2), "scale": np.ones(2), "theta": np.full(2, 30.0), "variance": 1.0}
+    process = Process.through(x, x[:, 0], **fixed, terms=trend_terms("zero", 2), nugget=0.01)
+    root = process.system().detrended_root()
+    covariance = np.exp(-30 * ((x[:, None] - x) ** 2).sum(axis=2)) + 0.01 * np.eye(len(x))
+    np.testing.assert_allclose(root.T @ root @ covariance, np.eye(len(x)), atol=1e-9)
+
+
 def test_deviations_survive_a_nearly_singular_matrix():
     mean, std = through(slice(None), theta=0.5, nugget=0).leave_one_out()
     for row in np.argsort(std)[-5:]:

@@ -103,12 +103,13 @@ def _calibrated(process: Process, groups: Indices | None) -> Process:
     if groups is not None and len(np.unique(groups)) < 2:
         groups = None
     rows, parameters = len(process.y), np.count_nonzero(process.theta) + 2
-    mean, std = process.leave_one_out(groups)
+    root = process.system().detrended_root()
+    mean, std = process.leave_one_out(groups, root)
     covering = np.quantile(np.abs(process.y - mean) / std, COVERAGE, method="weibull")
     evidence = float(rows)
     if groups is not None:
         # Rows that their own group predicts far better than the others do count as one.
-        independence = np.median(process.leave_one_out()[1] / std)
+        independence = np.median(process.leave_one_out(root=root)[1] / std)
         evidence = len(np.unique(groups)) * (1 - independence) + rows * independence
     freedom = parameters / evidence
     inflation = covering / Z95 * (1 + 2.5 * freedom * (1 + freedom))

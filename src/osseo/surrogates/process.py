@@ -7,6 +7,7 @@ import numpy as np
 
 from osseo.surrogates.kernels import Array, Correlation, Indices, blocks, trend_basis
 
+BLOCK_ROWS = 48
 BLOCK_VALUES = 2**20
 Z95 = 1.959964
 
@@ -30,13 +31,16 @@ class System:
                 if jitter > 1:
                     raise
                 jitter = 10 * jitter or least_nugget(len(matrix))
-        self._blocks = list(blocks(len(matrix), 48))
+        self._blocks = list(blocks(len(matrix), BLOCK_ROWS))
         self.span, self.triangle = np.linalg.qr(self.whiten(trend_basis(correlation.sites, terms)))
 
-    def whiten(self, columns: Array) -> Array:
-        """Overwrite `columns` with L^-1 columns, by blocks: NumPy has no triangular solve."""
-        for block in self._blocks:
-            known = self.factor[block, : block.start] @ columns[: block.start]
+    def whiten(self, columns: Array, first: int = 0) -> Array:
+        """Overwrite `columns` with L^-1 columns, by blocks: NumPy has no triangular solve.
+
+        Rows above `first` are zero, and stay so.
+        """
+        for block in self._blocks[first // BLOCK_ROWS :]:
+            known = self.factor[block, first : block.start] @ columns[first : block.start]
             columns[block] = np.linalg.solve(self.factor[block, block], columns[block] - known)
         return columns
 
@@ -52,7 +56,9 @@ class System:
 
     def detrended_root(self) -> Array:
         """A matrix A with A' A = C^-1 - C^-1 F (F' C^-1 F)^-1 F' C^-1."""
-        root = self.whiten(np.eye(len(self.factor)))
+        root = np.eye(len(self.factor))
+        for columns in blocks(len(root), 5 * BLOCK_ROWS):
+            self.whiten(root[:, columns], columns.start)
         along = self.span.T @ root
         for block in self._blocks:
             root[block] -= self.span[block] @ along
@@ -140,14 +146,17 @@ class Process:
             share[part] = 1 - np.einsum("ij,ij->j", whitened, whitened) + (u**2).sum(axis=1)
         return self.inflation * np.sqrt(self.variance * (np.maximum(share, 0) + self.nugget))
 
-    def leave_one_out(self, groups: Indices | None = None) -> tuple[Array, Array]:
+    def leave_one_out(
+        self, groups: Indices | None = None, root: Array | None = None
+    ) -> tuple[Array, Array]:
         """Each observation's mean and standard deviation given the others, at fixed parameters.
 
         With P the detrended inverse of C, the errors of a left-out set G are P_GG^-1 weights_G
         and their covariance is variance * P_GG^-1 (Dubrule's formulae). Rows that share one of
         `groups` are left out together. A set that alone fixes a trend term gets a vast deviation.
+        `root` is the system's `detrended_root`, for a caller that has it already.
         """
-        root = self.system().detrended_root()
+        root = self.system().detrended_root() if root is None else root
         precision = np.einsum("ij,ij->j", root, root)
         floor = 1e-14 * precision.max() + 1e-100
         errors, share = self.weights / (precision + floor), 1 / (precision + floor)
