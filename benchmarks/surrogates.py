@@ -38,6 +38,8 @@ from osseo.surrogates.validation import scores
 
 SIZES = (50, 500, 2000)
 TEST_ROWS = 500
+# A few corner rows hold most of a close fit's squared error, so it takes many rows to measure.
+FUNCTION_ROWS = 10_000
 # The peers would take hours in all. Each is stopped after this many CPU seconds.
 SKLEARN_SECONDS, SMT_SECONDS = 35.0, 15.0
 DENTAL_INPUTS = "_(modulus_gpa|poisson|density_kg_m3)$"
@@ -81,7 +83,7 @@ def _problems(size: int, dental_table: Path | None) -> Iterator[Problem]:
             used = min(size, spare)
             yield Problem("dental F1", x[:used], y[:used], x[spare:], y[spare:])
     for name in FUNCTIONS:
-        yield Problem(name, *sample(name, size, seed=11), *sample(name, 4 * TEST_ROWS, seed=12))
+        yield Problem(name, *sample(name, size, seed=11), *sample(name, FUNCTION_ROWS, seed=12))
 
 
 def _fits(problem: Problem, with_smt: bool) -> list[Row]:
@@ -193,7 +195,7 @@ def _dental_model(table: pd.DataFrame, folder: Path) -> Iterator[Row]:
     cost = time_call(
         lambda: models.append(fit_surrogate(known, features, targets, config, branches=branches))
     )
-    columns = unseen[targets].to_numpy(), *models[0].predict_targets(unseen, return_std=True)
+    columns = unseen[targets].to_numpy(), *models[0].predict(unseen, True, warn=False)
     found = pd.DataFrame(scores(*(values[:, k] for values in columns)) for k in range(len(targets)))
     note = (
         f"relative RMS error at most {found.relative_rmse.max():.1e}, "

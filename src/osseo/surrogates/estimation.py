@@ -9,7 +9,7 @@ from osseo.surrogates.process import least_nugget
 
 THETA_RANGE = (1e-10, 1e5)
 LARGEST_NUGGET = 1e3
-LIFT, LIFT_ROWS = 2e-3, 400
+LIFT = 2e-3
 # Second opinions, each sought up to so many rows. Beyond that they would be slow, and moot.
 RIPPLE_ROWS, INTERPOLATION_ROWS = 700, 150
 # The gain in log-likelihood that counts as evidence, for a ripple or for noise.
@@ -43,7 +43,7 @@ def estimate(data: Observations, theta: Array | None, nugget: float | None) -> A
                 value, point = rippled
         # More rows reveal effects that fewer could not, so weak inputs get a fresh chance.
         lifted = np.maximum(point[:NUGGET], point[:NUGGET].max() + np.log(LIFT))
-        starts = [np.r_[lifted, point[NUGGET:]] if size < LIFT_ROWS else point]
+        starts = [np.r_[lifted, point[NUGGET:]]]
 
     if rows <= INTERPOLATION_ROWS and nugget is None and _noise_share(point) > 1e-10:
         # A few rows of a deterministic simulator often look a little noisy. Ask for evidence.

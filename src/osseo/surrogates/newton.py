@@ -22,7 +22,9 @@ def maximise(
     The information costs O(n^2 d) beside the gradient's O(n^3), and with it a climb takes
     about half of a quasi-Newton method's factorisations.
     """
-    likelihood, tolerance = Likelihood(data), 0.03 + (len(data.y) / 700) ** 2
+    # Longer tables may stop a little sooner. Not much: on a curved ridge, a step that promises
+    # little often leads to several that gain a lot.
+    likelihood, tolerance = Likelihood(data), min(0.03 + (len(data.y) / 700) ** 2, 1.0)
     if len(starts) > 1:
         starts = [min(starts, key=lambda start: likelihood.move_to(np.clip(start, low, high)))]
     start, low, high = np.clip(starts[0], low, high), low.copy(), high.copy()
