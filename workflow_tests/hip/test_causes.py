@@ -31,6 +31,13 @@ def test_dimensions_that_never_vary_apart_get_their_own_effects(power_law_table)
     assert exponents.tolist() == pytest.approx([-1.2, 0, 0.4, -0.8], abs=0.15)
 
 
+def test_an_input_that_barely_differs_gets_no_blame_for_the_tables_own_error(power_law_table):
+    # The table's peak of 3 is not the solver's, as when it comes from the other method.
+    table = three_rows(power_law_table(), liner_thickness_mm=[5, 5.0001, 5.0001])
+    change = causes(table, CONFIG).set_index("input")["change_percent"]
+    assert change.to_dict() == {"liner_thickness_mm": pytest.approx(0, abs=0.01)}
+
+
 def test_a_change_that_cannot_be_built_has_no_number(power_law_table):
     table = three_rows(
         power_law_table(), head_diameter_mm=[22, 40, 40], neck_diameter_mm=[12, 20, 20]

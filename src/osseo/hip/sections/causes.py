@@ -26,7 +26,7 @@ def causes_section(page: Page, causes: pd.DataFrame, worst: str) -> None:
     unbuilt = single.loc[single["change_percent"].isna(), "input"]
     page.text(
         "Where dimensions grow together, as in a catalogue, the rows cannot part their effects. "
-        f"Instead, {worst} was solved again with one input at a time set to "
+        f"Instead, {worst} was solved again, on the fast path, with one input at a time set to "
         "its median over the assemblies; the three derived diameters follow. The further "
         "that lowers the peak, the more the input is to blame.",
         *(
