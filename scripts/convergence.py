@@ -9,7 +9,7 @@ from osseo.errors import OsseoError
 
 def convergence(job: Job) -> None:
     rows = []
-    for name, geometry in zip(job.needs, job.spec["geometries"], strict=True):
+    for name, geometry in zip(job.needs[:-1], job.spec["geometries"], strict=True):
         (row,) = job.receipt(name)["outcome"]["rows"]
         if "cause" in row:
             raise OsseoError(f"the mesh at {row['name']} failed: {row['cause']}")

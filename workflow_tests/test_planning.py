@@ -4,6 +4,7 @@ import pytest
 
 from osseo.bundle import PACKAGE
 from osseo.campaign.keys import _closure
+from osseo.campaign.schedule import _withdrawn
 from osseo.config import validate
 from osseo.errors import InputError
 from osseo.planning import plan
@@ -74,3 +75,9 @@ def test_imports_run_one_way(package):
     others = {"dental", "hip"} - {package}
     for path in (PACKAGE / package).rglob("*.py"):
         assert not any(f"osseo.{study}" in path.read_text() for study in others), path
+
+
+def test_new_nominal_model_withdraws_the_old_convergence_page():
+    tasks = dental_tasks(sampling={"samples": 2})
+    (nominal,) = (task for task in tasks if task.step == "nominal")
+    assert "dental/convergence.html" in _withdrawn(nominal, tasks)

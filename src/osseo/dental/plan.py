@@ -68,7 +68,7 @@ def plan(config: DentalConfig, report: ReportConfig) -> list[Task]:
         nominal,
         fit,
         tasks.report_task(STUDY, [gather, nominal, fit], page, len(names), files),
-        *planner.convergence(solving | {"report": page["report"]}),
+        *planner.convergence(solving | {"report": page["report"]}, nominal),
     ]
 
 
@@ -144,7 +144,7 @@ class _Planner:
         )
         return [task]
 
-    def convergence(self, config: dict[str, Any]) -> list[Task]:
+    def convergence(self, config: dict[str, Any], nominal: Task) -> list[Task]:
         """The mid-range sample on four meshes, or on those of them that are within the limit."""
         mid, own = self.models.mid, self.config.mesh.refinement
         unknowns = self.config.unknowns() or 0
@@ -157,7 +157,8 @@ class _Planner:
         geometries = [task.spec["model"]["settings"]["geometry"] for task in solves]
         spec = {"geometries": geometries, "config": config}
         code = ["osseo.dental.convergence"]
-        page = Task(STUDY, "convergence", code, spec, solves, publishes=["convergence.html"])
+        needs = [*solves, nominal]  # So that a new nominal model withdraws the old one's page.
+        page = Task(STUDY, "convergence", code, spec, needs, publishes=["convergence.html"])
         return [*solves, replace(page, may_publish=["convergence"])]
 
     def _solver(self, sample: Sample, count: int) -> tuple[Model, Task]:
