@@ -54,11 +54,16 @@ class FourierCup:
         rings, sectors = self._loads.shape[1] // 3, self._waves.shape[2]
         loads = self._loads[:, first_components(3 * rings, components)]
         along = self._harmonics.compliances(loads).reshape(-1, rings, components, rings, components)
-        blocks = total.reshape(rings, sectors, components, rings, sectors, components)
-        for c, d in np.ndindex(components, components):
-            around = (self._waves[c].T * self._weights[:, None]) @ self._waves[d]
-            product = np.tensordot(along[:, :, c, :, d], around, (0, 0))
-            blocks[:, :, c, :, :, d] += product.swapaxes(1, 2)
+        waves = self._waves[:components].transpose(2, 0, 1).reshape(sectors * components, -1)
+        around = (waves * self._weights[:, None]) @ waves.T
+        # Repeating each harmonic for each component lets one product write whole rows of `total`.
+        own = np.tile(np.eye(components), sectors)
+        around = (around.swapaxes(0, 1)[:, :, None] * own).reshape(
+            sectors, components, -1, len(waves)
+        )
+        along = along.transpose(1, 2, 3, 0, 4).reshape(rings, components, rings, -1)
+        for rows, ring in zip(np.split(total, rings), along, strict=True):
+            rows += (ring @ around).reshape(rows.shape)
 
     def deform(self, forces: Array, azimuths: Array) -> tuple[Array, Array]:
         sectors = self._waves.shape[2]

@@ -7,11 +7,11 @@ Harmonic m moves the meridian by (u_r cos m phi, u_phi sin m phi, u_z cos m phi)
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import blas, cho_solve_banded, cholesky_banded
-from scipy.sparse import coo_array
+from scipy.linalg import blas, cholesky_banded, lapack
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from osseo.hip.solver.assembly import Material
+from osseo.hip.solver.assembly import HEAD, Material
 from osseo.hip.solver.cells import Array, Indices
 from osseo.hip.solver.meridian import Meridian
 
@@ -34,12 +34,12 @@ class Harmonics:
         self.dofs = _number(meridian)
         self.size = int(self.dofs.max()) + 1
         dofs = self.dofs[meridian.elements].reshape(-1, 27)
-        row, column = np.broadcast_arrays(dofs[:, :, None], dofs[:, None, :])
-        lower = (row >= column) & (column >= 0)
-        offset, column = (row - column)[lower], column[lower]
+        lower = np.flatnonzero((dofs[:, :, None] >= dofs[:, None]) & (dofs[:, None] >= 0))
+        column = np.tile(dofs, 27).take(lower)
+        offset = dofs.repeat(27).take(lower) - column
         width = offset.max() + 1
         places = column * width + offset
-        k0, k1, k2 = (k[lower] for k in (b0.mT @ b0, mixed + mixed.mT, b1.mT @ b1))
+        k0, k1, k2 = (k.take(lower) for k in (b0.mT @ b0, mixed + mixed.mT, b1.mT @ b1))
         bands = (np.bincount(places, k0 + m * (k1 + m * k2), self.size * width) for m in orders)
         self.factors = [
             cholesky_banded(band.reshape(-1, width).T, True, lower=True, check_finite=False)
@@ -62,9 +62,7 @@ class Harmonics:
 
     def displacement(self, index: int, loads: Array) -> Array:
         """Amplitudes (nodes, 3, cases) of harmonic `orders[index]` under each load case."""
-        free = cho_solve_banded(
-            (self.factors[index], True), self._spread(loads), check_finite=False
-        )
+        free = lapack.dpbtrs(self.factors[index], self._spread(loads), lower=True)[0]
         return np.vstack([free, np.zeros(free.shape[1])])[self.dofs]
 
     def _spread(self, loads: Array) -> Array:
@@ -98,13 +96,13 @@ def _number(meridian: Meridian) -> Indices:
     The axis needs no condition: the strain's terms in 1 / r already hold it in place.
     """
     elements, count = meridian.elements, len(meridian.points)
-    pairs = np.repeat(elements, 9, axis=1).ravel(), np.tile(elements, 9).ravel()
-    graph = coo_array((np.ones(pairs[0].size), pairs), (count, count)).tocsr()
-    candidates = []
-    for order in np.arange(count), reverse_cuthill_mckee(graph, symmetric_mode=True):
-        free = order[~np.isin(order, meridian.held)]
-        rank = np.full(count, np.nan)
-        rank[free] = np.arange(len(free))
-        candidates.append((np.nanmax(rank[pairs[0]] - rank[pairs[1]]), rank))
-    rank = min(candidates, key=lambda candidate: candidate[0])[1]
-    return np.nan_to_num(3 * rank[:, None] + np.arange(3), nan=-1).astype(np.intp)
+    order = np.arange(count)
+    # The cup is one grid, and is numbered across its thickness already.
+    if HEAD in meridian.parts:
+        pairs = np.repeat(elements, 9, axis=1).ravel(), np.tile(elements, 9).ravel()
+        graph = csr_array((np.ones(pairs[0].size), pairs), (count, count))
+        order = reverse_cuthill_mckee(graph, symmetric_mode=True)
+    free = order[~np.isin(order, meridian.held)]
+    dofs = np.full((count, 3), -1)
+    dofs[free] = np.arange(3 * len(free)).reshape(-1, 3)
+    return dofs
