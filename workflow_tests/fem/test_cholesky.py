@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -5,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from osseo.errors import SolveError
 from osseo.fem.assembly import assemble
 from osseo.fem.cholesky import factorise
+from osseo.fem.full import solve_full
 from osseo.fem.materials import weigh
 from osseo.fem.physics import Physics
 
@@ -40,5 +43,13 @@ def test_the_root_solve_squares_to_the_inverse(post, post_sample):
 
 def test_fill_grows_as_nested_dissection_promises(box):
     models = [assemble(box((1, 1, 1), (n,) * 3, 1), Physics(("bottom",))) for n in (9, 19)]
-    entries, nodes = np.log([(m.dissection.factor_entries, len(m.mesh.points)) for m in models]).T
+    entries = np.log([sum(front.size for front in own.dissection.fronts) for own in models])
+    nodes = np.log([len(own.mesh.points) for own in models])
     assert np.diff(entries) / np.diff(nodes) == pytest.approx(4 / 3, abs=0.2)
+
+
+def test_a_factor_that_cannot_fit_in_memory_is_refused(post, post_sample, monkeypatch):
+    model = assemble(post, Physics(("bottom",)))
+    monkeypatch.setattr(os, "sysconf", lambda name: 100)
+    with pytest.raises(SolveError, match="use a coarser mesh"):
+        solve_full(model, post_sample, 3)

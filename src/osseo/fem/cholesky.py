@@ -1,11 +1,12 @@
 """Multifrontal Cholesky factors, A = L L', on LAPACK's dense kernels.
 
-The sparse Cholesky libraries that install everywhere with no compiler solve one right-hand side
-at a time, at the speed of memory. Block Lanczos and the reduced basis solve hundreds, so each
-front is kept as one dense panel, and a solve is two matrix products per front. Symmetry classes
-differ only in their constraints, and share every front that those do not reach.
+CHOLMOD, as cvxopt's wheels expose it, solves one right-hand side at a time, at the speed of memory.
+Block Lanczos and the reduced basis solve hundreds, so here each front is kept as one dense panel,
+and a solve is two matrix products per front. Symmetry classes differ only in their constraints,
+and share every front that those do not reach.
 """
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from osseo.fem.dissection import Dissection
 from osseo.fem.mesh import Floats, Ints
 
 STRIP = 64
+MEMORY_SHARE = 0.8
 SMALLEST_PIVOT = 1e-12
 """Relative to its diagonal entry. Anything smaller is the round-off of a zero."""
 
@@ -63,8 +65,7 @@ def factorise(
     masks = [mask[dissection.order] for mask in free]
     panels: list[list[Floats]] = [[] for _ in masks]
     updates: dict[int, list[Floats]] = {}
-    # One allocation gets large pages, and whatever sharing leaves unused is never touched.
-    room = np.zeros(len(masks) * dissection.factor_entries)
+    room = _allocate(dissection, masks)
     for index, front in enumerate(dissection.fronts):
         passed = [updates.pop(child) for child, _ in front.children]
         count, pivots = len(front.nodes), front.stop - front.start
@@ -73,7 +74,7 @@ def factorise(
         for which, mask in enumerate(masks):
             key = mask[front.first : front.stop].tobytes()
             if key not in done:
-                panel, room = room[: 9 * count * pivots], room[9 * count * pivots :]
+                panel, room = room[: front.size], room[front.size :]
                 panel.reshape(count, 3, -1, 3)[front.rows, :, front.columns] = blocks[front.entries]
                 done[key] = panel.reshape(3 * count, -1), np.zeros((3 * (count - pivots),) * 2)
                 for (_, places), update in zip(front.children, passed, strict=True):
@@ -82,6 +83,21 @@ def factorise(
             panels[which].append(done[key][0])
             updates[index].append(done[key][1])
     return [Factor(dissection, own) for own in panels]
+
+
+def _allocate(dissection: Dissection, masks: list[NDArray[np.bool_]]) -> Floats:
+    """Room for all distinct panels, in one piece so that it gets large pages."""
+    entries = sum(
+        front.size * len({mask[front.first : front.stop].tobytes() for mask in masks})
+        for front in dissection.fronts
+    )
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if 8 * entries > MEMORY_SHARE * memory:
+        raise SolveError(
+            f"the stiffness factor needs {8e-9 * entries:.1f} GB, too much for this machine's "
+            f"{1e-9 * memory:.1f} GB: use a coarser mesh"
+        )
+    return np.zeros(entries)
 
 
 def _extend_add(panel: Floats, rest: Floats, places: Ints, update: Floats) -> None:

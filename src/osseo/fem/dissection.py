@@ -37,6 +37,11 @@ class Front:
     columns: Ints
     children: tuple[tuple[int, Ints], ...]
 
+    @property
+    def size(self) -> int:
+        """How many numbers of the factor it holds."""
+        return 9 * len(self.nodes) * (self.stop - self.start)
+
 
 @dataclass(frozen=True, eq=False)
 class Dissection:
@@ -44,11 +49,6 @@ class Dissection:
 
     order: Ints
     fronts: tuple[Front, ...]
-
-    @property
-    def factor_entries(self) -> int:
-        """How many numbers one factor stores."""
-        return sum(9 * len(front.nodes) * (front.stop - front.start) for front in self.fronts)
 
 
 def node_pieces(mesh: Mesh) -> Ints:
