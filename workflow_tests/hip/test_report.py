@@ -1,4 +1,5 @@
 import html
+import json
 import re
 
 import numpy as np
@@ -121,6 +122,19 @@ def test_gait_ranks_stress_and_wear_separately(power_law_table, tmp_path, open_p
     by_angle = pd.read_csv(tmp_path / "tables" / "gait_worst_cases.csv")
     assert by_angle["edge_loaded"].tolist() == [0, 2]
     assert overlaps(open_page(tmp_path / "report.html")) == []
+
+
+def test_failures_are_told_apart_by_the_ranking_that_lacks_them(power_law_table, tmp_path):
+    table, config = power_law_table().iloc[[0, 47]], study(gait={"inclinations_deg": 30})
+    store_gait(table.tail(1), config.hip.gait, tmp_path)
+    names = ["SYN-66-36-XL", "both", "SYN-44-28-S", "both"]
+    failed = [{"name": name, "cause": "no convergence"} for name in names]
+    (tmp_path / "run.json").write_text(json.dumps({"solved": 1, "failed": failed}))
+    report(table.head(1), study(), tmp_path)
+    write(config, tmp_path)
+    text = text_of(tmp_path)
+    assert "4 solves failed (SYN-66-36-XL, both and SYN-44-28-S)" in text
+    assert "The static ranking lacks SYN-66-36-XL. The gait ranking lacks SYN-44-28-S." in text
 
 
 @pytest.mark.slow

@@ -62,7 +62,7 @@ def test_failed_solves_come_before_the_answer(tmp_path):
     run = {"timings": {"solve": 1.26}, "mesh": {"unknowns": 70_000}, "solved": 9, "failed": failed}
     (tmp_path / "run.json").write_text(json.dumps(run))
     html = write(tmp_path).read_text("utf-8")
-    assert html.index("1 of 10 could not be solved (sample 7)") < html.index("The answer")
+    assert html.index("1 solve failed (sample 7)") < html.index("The answer")
     assert all(fact in html for fact in ["no convergence", "70,000", "<dd>1.3</dd>"])
 
 

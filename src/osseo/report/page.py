@@ -137,7 +137,7 @@ class Page:
         record = self.folder / "run.json"
         run = json.loads(record.read_text(encoding="utf-8")) if record.exists() else {}
         if run.get("failed"):
-            self._add_failures(run["failed"], run["solved"])
+            self._add_failures(run["failed"])
         self._add_provenance(config, run)
         self.section("Limits")
         self.bullets([*limits, SCREENING])
@@ -174,13 +174,15 @@ class Page:
         self._files.add(file)
         return file
 
-    def _add_failures(self, failed: list[dict[str, Any]], solved: int) -> None:
+    def _add_failures(self, failed: list[dict[str, Any]]) -> None:
         names = [str(failure["name"]) for failure in failed]
+        # A name may fail in several of a study's tables, or in one and not in another.
+        solves = "1 solve" if len(failed) == 1 else f"{len(failed):,} solves"
         self._opening["warnings"].insert(
             0,
-            f"This campaign is not whole: {len(failed):,} of {len(failed) + solved:,} could not "
-            f"be solved ({listing(names, 5)}). Everything below leaves them out, so statistics "
-            "may be biased and a worse case may be missing.",
+            f"This campaign is not whole: {solves} failed ({listing(dict.fromkeys(names), 5)}). "
+            "Those results are missing below, so statistics may be biased and a worse case may "
+            "be overlooked.",
         )
         self.section("Failed solves")
         causes = [failure["cause"] for failure in failed]

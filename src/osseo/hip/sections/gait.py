@@ -37,6 +37,8 @@ def gait_section(page: Page, folder: Path, table: pd.DataFrame, config: Gait) ->
     gait = pd.read_parquet(folder / "gait.parquet")
     # An assembly whose static solve failed is not in the table, and counts as its own design.
     gait["design"] = [design.get(name, name) for name in gait["assembly"]]
+    if uneven := _uneven(table["assembly"], gait["assembly"].drop_duplicates()):
+        page.warning(uneven)
     angle, worst = gait_worst_cases(gait)
     rows = gait[gait["inclination_deg"] == angle]
     details = load_maps(folder / "gait_detail.npz")
@@ -90,6 +92,16 @@ def gait_section(page: Page, folder: Path, table: pd.DataFrame, config: Gait) ->
         f"Wear depth per million cycles at {angle:g}°. Lateral is right and anterior is up.",
     )
     _sweep(page, gait, worst, onset)
+
+
+def _uneven(static: pd.Series, gait: pd.Series) -> str:
+    """Which assemblies have one kind of result, because their other solve failed."""
+    lacking = {"static": gait[~gait.isin(static)], "gait": static[~static.isin(gait)]}
+    return " ".join(
+        f"The {kind} ranking lacks {listing(names, 5)}."
+        for kind, names in lacking.items()
+        if len(names)
+    )
 
 
 def _sweep(page: Page, gait: pd.DataFrame, worst: dict[str, str], onset: str) -> None:
