@@ -112,6 +112,13 @@ def test_nothing_to_fit_gives_a_reason_and_no_stale_model(result, frame, reason,
     assert not list((tmp_path / "models").iterdir())
 
 
+def test_a_group_that_holds_nearly_every_row_is_named_once_as_the_cause():
+    assert run(table(20).assign(lot=["A"] * 19 + ["B"]), "lot").reason == (
+        "No score is possible with 2 folds of whole lot groups: once 19 of the 20 rows are held "
+        "out, no input varies among the rest."
+    )
+
+
 def test_six_rows_in_one_group_still_give_models():
     found = run(table(6).assign(lot="one"), "lot")
     assert set(found.metrics.model) == {"kriging", "svr", "ridge", "lasso"}

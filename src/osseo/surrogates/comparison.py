@@ -113,6 +113,8 @@ def compare(
 
     chosen, notes = _schemes(data, groups, schemes, config)
     splits = {name: split(name, data.x, data.groups, groups, config) for name in chosen}
+    if reason := next(filter(None, (_starved(data.x, parted) for parted in splits.values())), ""):
+        return replace(result, reason=reason)
     skipped: dict[str, str] = {}
     parts, final = [], None
     for name, parted in splits.items():
@@ -158,6 +160,18 @@ def _schemes(
     instead = default_scheme(len(data.x), grouped=False)
     chosen = [instead if scheme == "groups" else scheme for scheme in chosen]
     return chosen, [f"Whole groups cannot be held out, because {why}."]
+
+
+def _starved(x: Array, parted: Split) -> str:
+    """Why no model can be scored, if some fold leaves nothing to learn from."""
+    for fold in range(parted.folds.max() + 1):
+        if not varying(x[parted.folds != fold]).any():
+            return (
+                f"No score is possible with {parted.description}: once "
+                f"{(parted.folds == fold).sum():,} of the {len(x):,} rows are held out, no input "
+                "varies among the rest."
+            )
+    return ""
 
 
 def _held_out(
