@@ -11,6 +11,7 @@ PLAN = open_plan(config, workflow)
 
 
 include: "rules/steps.smk"
+include: "rules/models.smk"
 include: "rules/dental.smk"
 include: "rules/hip.smk"
 

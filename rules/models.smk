@@ -1,0 +1,21 @@
+# The saved surrogates of any study, which its fit step writes.
+
+
+rule saved_model:
+    input:
+        PLAN.path("store/{study}/fit/done.json"),
+    output:
+        update(PLAN.path("{study}/models/{kind}.npz")),
+    log:
+        PLAN.path("logs/{study}/fit/{kind}.log"),
+    wildcard_constraints:
+        study="[a-z]+",
+        kind="kriging|svr",
+    """A surrogate as a target. Only the fit can tell whether the rows allow one."""
+    localrule: True
+    conda:
+        str(ROOT / "envs" / "osseo.yaml")
+    shell:
+        "if test -f {output:q}; then touch {output:q}; else "
+        "echo 'osseo: these rows allow no {wildcards.kind} model: the {wildcards.study} report says why'"
+        " | tee {log:q} >&2; false; fi"
