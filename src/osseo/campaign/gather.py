@@ -35,7 +35,8 @@ def gather(job: Job) -> dict[str, Any]:
         facts |= receipt["outcome"] or {}
     name_column = job.spec["name_column"]
     solved = len(next(iter(tables.values())).get(name_column, ()))
-    _require_whole(job, harvest, solved)
+    planned = [name for name, receipts in job.spec["tables"] if receipts]
+    _require_whole(job, harvest, solved, all(tables[name] for name in planned))
     _require_agreement(job, facts["comparisons"])
 
     tables["audit.parquet"] = {
@@ -84,7 +85,8 @@ def _table(job: Job, receipts: list[str], harvest: Harvest) -> Columns:
     return {key: [values[place] for place in order] for key, values in columns.items()}
 
 
-def _require_whole(job: Job, harvest: Harvest, solved: int) -> None:
+def _require_whole(job: Job, harvest: Harvest, solved: int, usable: bool) -> None:
+    """Failures may be allowed only in a campaign that is `usable`: each table has some rows."""
     if not harvest.failed:
         return
     from osseo.tables.write import write_csv
@@ -94,12 +96,13 @@ def _require_whole(job: Job, harvest: Harvest, solved: int) -> None:
         listing,
         {kind: [f["name"] for f in harvest.failed], "cause": [f["cause"] for f in harvest.failed]},
     )
-    if job.spec["allow_failures"] and solved:
+    if job.spec["allow_failures"] and usable:
         return
     lines = [f"{kind} {f['name']} failed: {f['cause']}" for f in harvest.failed[:FAILURES_SHOWN]]
+    allow = f", or set {job.study}.solver.allow_failures: true" if usable else ""
     lines.append(
         f"{len(harvest.failed)} failed (see {listing}), so nothing is published. The {solved} "
-        f"solved are kept. Correct the input, or set {job.study}.solver.allow_failures: true."
+        f"solved are kept. Correct the input{allow}."
     )
     raise OsseoError("\n".join(lines))
 
