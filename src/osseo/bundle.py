@@ -5,4 +5,5 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
 DEFAULTS = ROOT / "config" / "config.yaml"
+SCRIPTS = ROOT / "scripts"
 LOCAL_CONFIG = Path("config.yaml")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from osseo.bundle import DEFAULTS
+from osseo.bundle import DEFAULTS, SCRIPTS
 from osseo.campaign.tasks import Task
 from osseo.config import Config
 from osseo.dental import plan as dental
@@ -28,7 +28,7 @@ def plan(config: Config) -> list[Task]:
 
 def files_read(config: Config) -> list[Path]:
     """Every file whose content shapes the plan."""
-    return [*sorted(DEFAULTS.parent.glob("*.csv")), *_named_files(config)]
+    return [*DEFAULTS.parent.glob("*.csv"), *SCRIPTS.glob("*.py"), *_named_files(config)]
 
 
 def _named_files(value: object) -> Iterator[Path]:

@@ -1,6 +1,7 @@
 """The parts that every config section is made of."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -162,7 +163,7 @@ def _number(given: Any) -> float:
 
 def log_moments(mean: float, sd: float) -> tuple[float, float]:
     """Mean and standard deviation of ln X, for a log-normal X with those of its own."""
-    variance = math.log1p((sd / mean) ** 2)
+    variance = 2 * math.log(math.hypot(1, sd / mean))
     return math.log(mean) - variance / 2, math.sqrt(variance)
 
 
@@ -239,7 +240,7 @@ def quantity(lowest: float, highest: float, hint: str = "") -> Limits:
 
 def _existing_file(path: Path, info: ValidationInfo) -> Path:
     """In the context "stored", the config is a finished run's, whose files may have moved."""
-    path = path.expanduser()
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib raises on an unknown user)
     if info.context != "stored" and not path.is_file():
         raise ValueError(f"there is no file '{path}' (paths start from the working directory)")
     return path

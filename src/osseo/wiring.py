@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from osseo.bundle import DEFAULTS, PACKAGE, ROOT
+from osseo.bundle import DEFAULTS, PACKAGE, ROOT, SCRIPTS
 from osseo.campaign import schedule
 from osseo.campaign.last_lines import print_last_lines
 from osseo.campaign.lock import hold_lock
@@ -78,7 +78,7 @@ class Step:
 
     def command(self, wildcards: Any) -> str:
         """The job's shell command, quoted, less its log file."""
-        script = ROOT / "scripts" / f"{self.name}.py"
+        script = SCRIPTS / f"{self.name}.py"
         task = self.plan.store.task(self._entry(wildcards)["key"])
         return f"{ONE_THREAD} {self.plan.python} {shlex.join([str(script), str(task)])}"
 
@@ -133,7 +133,7 @@ def _stored_plan(
     store: Store, bundled: Mapping[str, Any], config: Mapping[str, Any]
 ) -> dict[str, schedule.Entry]:
     """Planning takes a second, so it is kept until the config, code or a named file changes."""
-    given = digest(repr([bundled, config, source_digest(), library_versions()]).encode())
+    given = digest(repr([ROOT, bundled, config, source_digest(), library_versions()]).encode())
     with suppress(FileNotFoundError, DamagedFileError):
         stored = load_record(store.plan)
         files = stored["files"].items()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from osseo.bundle import PACKAGE
+from osseo.bundle import PACKAGE, SCRIPTS
 from osseo.provenance import library_versions
 from osseo.storage import digest, file_digest
 
@@ -25,6 +25,12 @@ def code_key(module: str) -> str:
     """The name of a module's source and of the versions of the numerical libraries under it."""
     libraries = _closure(module)[1]
     return key_of(source_key(module), {name: library_versions().get(name) for name in libraries})
+
+
+@cache
+def script_key(step: str) -> str:
+    """The name of a step's entry point."""
+    return file_digest(SCRIPTS / f"{step}.py")
 
 
 @cache

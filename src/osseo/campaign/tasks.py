@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypedDict
 
-from osseo.campaign.keys import code_key, key_of
+from osseo.campaign.keys import code_key, key_of, script_key
 
 MOST_BATCHES = 100
 
@@ -64,9 +64,8 @@ class Task:
     @cached_property
     def key(self) -> str:
         needs = [task.key for task in self.needs]
-        return key_of(
-            self.study, self.step, [*map(code_key, self.code)], self.spec, needs, self.files
-        )
+        code = [script_key(self.step), *map(code_key, self.code)]
+        return key_of(self.study, self.step, code, self.spec, needs, self.files)
 
     @property
     def receipt(self) -> str:

@@ -8,9 +8,9 @@ from osseo.campaign import tasks
 from osseo.campaign.keys import code_key
 from osseo.campaign.tasks import Model, Row, Size, Task
 from osseo.hip.catalogue import assemblies
-from osseo.hip.config import HipConfig
+from osseo.hip.config import MAX_FULL_RESOLUTION, HipConfig
 from osseo.hip.cycle_table import gait_cycle
-from osseo.hip.solver.static import AUDITED_QUANTITIES
+from osseo.hip.solver.assembly import AUDITED_QUANTITIES
 from osseo.report.config import ReportConfig
 from osseo.storage import file_digest
 
@@ -104,12 +104,14 @@ def _audit(config: HipConfig, model: Model, solves: Sequence[Task]) -> list[Task
     solver = config.solver
     if solver.method == "full" or not solver.audit_samples:
         return []
-    full = tasks.model(SOLVER, {"support": config.support, "method": "full", "resolution": 1.0})
+    # Pressure at a loaded rim rises with resolution, so only equal ones can be compared there.
+    resolution = min(solver.resolution, MAX_FULL_RESOLUTION)
+    full = tasks.model(SOLVER, model["settings"] | {"method": "full", "resolution": resolution})
     task = tasks.audit_task(
         STUDY,
         solves,
         {model["key"]: full},
-        _size("full", 1.0, solver.audit_samples),
+        _size("full", resolution, solver.audit_samples),
         rows=solver.audit_samples,
         first=("peak_pressure_mpa", "worst case"),
         quantities=AUDITED_QUANTITIES,

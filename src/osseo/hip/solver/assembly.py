@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from osseo.errors import SolveError
 
+# The two methods must agree on these. Area and stress lean on single cells, and scatter more.
+AUDITED_QUANTITIES = ("peak_pressure_mpa", "approach_mm")
 PARTS = ("shell", "liner", "head", "neck")
 SHELL, LINER, HEAD, NECK = range(4)
 DIMENSIONS = (

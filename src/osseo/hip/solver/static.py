@@ -12,9 +12,6 @@ from osseo.hip.solver.joint import Joint, load_joint
 from osseo.hip.solver.measures import contact_area, mirrored, peak, surface_map
 from osseo.hip.solver.stress import liner_peak
 
-# The two methods must agree on these. Area and stress lean on single cells, and scatter more.
-AUDITED_QUANTITIES = ("peak_pressure_mpa", "approach_mm")
-
 
 @dataclass(frozen=True)
 class Solution:
