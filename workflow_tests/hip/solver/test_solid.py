@@ -3,9 +3,9 @@ import pytest
 
 from osseo.errors import SolveError
 from osseo.hip.solver import fourier, solid
-from osseo.hip.solver.assembly import read_assembly
+from osseo.hip.solver.assembly import AUDITED_QUANTITIES, read_assembly
 from osseo.hip.solver.joint import load_joint
-from osseo.hip.solver.static import AUDITED_QUANTITIES, solve
+from osseo.hip.solver.static import solve
 
 CERAMIC = (380, 0.23)
 
