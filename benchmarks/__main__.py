@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.campaign import DENTAL_TABLE, project, workflow
 from benchmarks.measure import Row, markdown
 
-TOPICS = ("campaign", "modal", "contact", "surrogates", "scale")
+TOPICS = ("campaign", "modal", "reduced", "contact", "surrogates", "scale")
 
 
 def measure(topic: str, quick: bool) -> list[Row]:

@@ -65,7 +65,8 @@ class Models:
         """A sparse factor in 3D takes memory as n^(4/3), and time nearly as n^2."""
         unknowns = self.config.unknowns(sample) or self._own_unknowns
         scale = unknowns * refinement**2.3 / USUAL_UNKNOWNS
-        whole = 1 if len(self._mesh_options.get("mirrors", ())) == 2 else 2
+        whole = 1.0 if len(self._mesh_options.get("mirrors", ())) == 2 else 2.5
+        whole *= 4 if self.config.interface else 1  # Its basis needs factors at many stiffnesses.
         modes = 1 + self.config.solver.modes / 20
         megabytes = 500 * whole * modes * scale ** (4 / 3)
         return Size.of(megabytes, 2 * whole * modes * scale**1.7 * full_solves)
