@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from osseo.campaign.design import draw
 from osseo.config import Config
 from osseo.dental.config import DentalConfig
 from osseo.dental.mesher import build_mesh
@@ -26,6 +27,7 @@ ONE_INPUT = {
     "implant": {"modulus_gpa": 110, "density_kg_m3": 4500},
     "cortical": {"modulus_gpa": 15},
 }
+NO_INPUT = ONE_INPUT | {"cancellous": {"modulus_gpa": 1}}
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +79,7 @@ def test_the_page_states_what_the_data_show(spring_campaign, report, csv, open_p
     [
         ({"solver": {"modes": 1}, "sampling": {"samples": 8}}, "only varying input is cancellous"),
         ({"sampling": {"samples": 2}}, "A surrogate needs 6 rows"),
-        ({"sampling": {"samples": 1}}, "The lowest natural frequencies are"),
+        ({"materials": NO_INPUT}, "The lowest natural frequencies are"),
     ],
 )
 def test_small_campaigns(spring_campaign, report, open_page, overlaps, changes, sentence):
@@ -85,6 +87,13 @@ def test_small_campaigns(spring_campaign, report, open_page, overlaps, changes, 
     text = page.inner_text("body")
     assert sentence in text and "nan" not in text.replace(",", " ").replace(".", " ").split()
     assert overlaps(page) == []
+
+
+def test_a_users_own_samples(spring_campaign, springs, report, csv):
+    samples = draw(springs.config.quantities(), springs.config.sampling)
+    changes = {"sampling": {"table": csv("x\n1", "<mine>.csv")}, "solver": {"modes": 1}}
+    html = report(spring_campaign(changes, samples)).read_text(encoding="utf-8")
+    assert "the rows of &lt;mine&gt;.csv" in html and "Sobol indices do not apply" in html
 
 
 def test_table_3_stands_beside_the_papers_campaign_only(tmp_path):
@@ -108,7 +117,7 @@ def test_table_3_stands_beside_the_papers_campaign_only(tmp_path):
 def test_density_matches_a_direct_kernel_estimate():
     values = np.random.default_rng(0).lognormal(0, 0.3, 500)
     places, heights = density(values)
-    direct = stats.gaussian_kde(values, 0.9 * 500**-0.2)(places)
+    direct = stats.gaussian_kde(np.log(values), 0.9 * 500**-0.2)(np.log(places)) / places
     assert heights == pytest.approx(direct, abs=0.02)
 
 
