@@ -19,7 +19,7 @@ def test_visits_are_sorted_and_repeats_combined(csv):
     found = visits(
         csv(
             "Date;F1 (Hz);f1_hz_std;F3 (Hz);Uncertainty (Hz);implant_modulus_gpa\n"
-            "2025-02-01;7000;10;;;110,5\n2025/01/01;6000;;20000;60;\n2025-02-01;7000;10;;;\n"
+            "2025-02-01;7000;10;;;110,5\n2025-01-01;6000;;20000;60;\n2025-02-01;7000;10;;;\n"
         )
     )
     assert (found.labels, list(found.days)) == (["2025-01-01", "2025-02-01"], [0, 31])
@@ -28,6 +28,21 @@ def test_visits_are_sorted_and_repeats_combined(csv):
     std = hz * np.sqrt(found.log_variances[:, [0, 2]])
     np.testing.assert_allclose(std, [[60, 60], [10 / np.sqrt(2), np.nan]])
     np.testing.assert_allclose(found.known, [[np.nan], [110.5]])
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ("2025/03/04", "2025/03/20"),
+        ("04.03.2025", "20.03.2025"),
+        ("04/03/2025", "20/03/2025"),
+        ("3/4/2025", "3/20/2025"),
+        ("4 Mar 2025", "20 Mar 2025"),
+    ],
+)
+def test_dates_that_have_one_reading(csv, dates):
+    path = csv({"date": dates, "f1_hz": 7000, "uncertainty_hz": 20})
+    assert visits(path).labels == ["2025-03-04", "2025-03-20"]
 
 
 @pytest.mark.parametrize("writer", ["to_excel", "to_parquet"])
@@ -51,7 +66,11 @@ def test_typed_dates(tmp_path, writer):
         ("f1_hz,uncertainty_hz,implant_modulus\n7000,5,110", "did you mean"),
         ("f1_hz,uncertainty_hz,implant_modulus_gpa\n7000,5,90", "spans 100"),
         ("f1_hz,uncertainty_hz,crown_poisson\n7000,5,0.2", "fixes it at 0.3"),
-        ("date,f1_hz,uncertainty_hz\n01/02/2025,7000,5", "row 2, column date: .* year-month-day"),
+        (
+            "date,f1_hz,uncertainty_hz\n01/02/2025,7000,5",
+            "row 2, column date: .* day or month first",
+        ),
+        ("date,f1_hz,uncertainty_hz\n2025-01-02,7e3,5\n2025-02-30,7e3,5", "row 3, column date"),
         ("patient,f1_hz,uncertainty_hz\na,7000,5\nb,7100,5", "one implant's measurements"),
         ("day,f1_hz,uncertainty_hz,implant_modulus_gpa\n1,7e3,5,110\n1,7e3,5,120", "another value"),
     ],

@@ -1,7 +1,7 @@
 """The dental study's fit step: surrogates along each mode's branch, and what they show."""
 
 from dataclasses import replace
-from itertools import permutations, product
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -111,15 +111,13 @@ def _sweeps(
         columns = base | sweep_columns(names, ranges, count)
         add(names, "surrogate", columns, predict(columns))
 
-    choices = [*permutations(model.features, 1), *permutations(model.features, 2)]
-    named = {SEPARATOR.join(names): list(names) for names in choices}
     for sweep, rows in solved.groupby("sweep", sort=False):
-        names = named.get(sweep)
-        if not names:  # Its input happens not to vary in a small campaign.
+        names = str(sweep).split(SEPARATOR)
+        if not set(names) <= set(model.features):  # A choice may not vary in a few samples.
             continue
         columns = {name: rows[name].to_numpy() for name in model.features if name in rows}
         hz = rows[model.targets].to_numpy()
-        add(names, "fe", columns, hz, relative_error=np.abs(predict(columns) / hz - 1).max(axis=1))
+        add(names, "fe", columns, hz, relative_error=np.abs(predict(columns) / hz - 1)[:, 0])
         add_surrogate(names, {name: values[0] for name, values in columns.items()})
     for name in model.features:
         if name in config.dimensions():

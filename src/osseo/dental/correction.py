@@ -7,7 +7,7 @@ import numpy as np
 from osseo.dental.measurements import Measurements
 from osseo.dental.prior import Floats, Prior
 from osseo.surrogates.correction import fit_gap
-from osseo.surrogates.kernels import standardisation
+from osseo.surrogates.kernels import Indices, standardisation
 from osseo.surrogates.model import Surrogate
 
 UNKNOWN_DRAWS = 64
@@ -49,7 +49,7 @@ def correct(model: Surrogate, prior: Prior, measured: Measurements) -> Correctio
     noise = (error / hz if logged else error) ** 2 + unknown
 
     cloud, x = space.encode(prior.draw(256)), np.array(sites)[rows]
-    active = ~np.isnan(given).all(axis=0)
+    active = np.isfinite(given).sum(axis=0) > 0
     processes, held_out, held_out_std = {}, np.full(len(hz), np.nan), np.full(len(hz), np.nan)
     for index in np.unique(branch):
         on = branch == index
@@ -87,7 +87,7 @@ def correct(model: Surrogate, prior: Prior, measured: Measurements) -> Correctio
 
 
 def _refuse_far(
-    measured: Measurements, targets: list[str], rows: Floats, ranks: Floats, simulated: Floats
+    measured: Measurements, targets: list[str], rows: Indices, ranks: Indices, simulated: Floats
 ) -> None:
     for row, rank, value in zip(rows, ranks, simulated, strict=True):
         hz = measured.frequencies[row, rank]

@@ -1,21 +1,19 @@
 """What the fit step learns from the surrogate, stored for the report."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from osseo.parquet import write_parquet
+from osseo.findings import StoredTables
 
 REMESH = "remesh"
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class Findings(StoredTables):
     """One table for each topic. It is empty where the topic does not apply."""
 
     sensitivity: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -23,19 +21,11 @@ class Findings:
     `low`, `high`."""
     sweeps: pd.DataFrame = field(default_factory=pd.DataFrame)
     """`sweep`, `source` (surrogate or fe), its inputs as `x` and `y`, and the frequencies. The
-    surrogate's error at an FE point is `relative_error`, the largest over the modes."""
+    surrogate's error in the first frequency at an FE point is `relative_error`."""
     remeshing: pd.DataFrame = field(default_factory=pd.DataFrame)
     """`target`, and the standard deviation of its logarithm over remeshes, `noise`."""
     correction: pd.DataFrame = field(default_factory=pd.DataFrame)
     """One row for each measured frequency."""
-
-    def save(self, folder: Path, config: Mapping[str, Any]) -> None:
-        for topic in fields(self):
-            write_parquet(_path(folder, topic.name), getattr(self, topic.name), config)
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(*(pd.read_parquet(_path(folder, topic.name)) for topic in fields(cls)))
 
 
 def numbered(columns: Iterable[str], stem: str, suffix: str = "hz") -> list[str]:
@@ -51,7 +41,3 @@ def reachable(branches: np.ndarray, modes: int) -> np.ndarray:
     """
     above = np.log(branches / np.sort(branches, axis=1)[:, [modes - 1]])
     return np.flatnonzero(above.min(axis=0) <= 0.5 * np.ptp(above, axis=0))
-
-
-def _path(folder: Path, topic: str) -> Path:
-    return folder / "analysis" / f"{topic}.parquet"

@@ -23,6 +23,8 @@ Floats = NDArray[np.float64]
 MAX_ROWS = 2000
 COMMON_UNCERTAINTY = "uncertainty_hz"
 TIMES = ("day", "date")
+# None stands for ISO 8601, with or without a time.
+DATE_FORMS = (None, "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%b %d, %Y")
 # Columns that would tell one implant from another.
 SUBJECTS = ("patient", "patient_id", "implant", "implant_id", "specimen", "tooth")
 
@@ -119,7 +121,7 @@ def as_visits(measured: Measurements, features: Sequence[str]) -> Visits:
 def _check_row(
     table: Table, row: int, targets: Sequence[str], values: Floats, errors: Floats
 ) -> None:
-    modes = np.flatnonzero(~np.isnan(values))
+    modes = np.flatnonzero(~np.isnan(values)).tolist()
     if not len(modes):
         raise table.error(row, None, "no frequency is given")
     for mode in modes:
@@ -141,7 +143,7 @@ def _check_row(
 def _known_input(table: Table, name: str, low: float, high: float) -> Floats:
     values = table.numbers(name, np.nan)
     slack = 1e-6 * max(abs(low), abs(high))
-    for row in np.flatnonzero((values < low - slack) | (values > high + slack)):
+    for row in np.flatnonzero((values < low - slack) | (values > high + slack)).tolist():
         span = f"spans {number(low)} to {number(high)}" if low < high else f"fixes it at {low:g}"
         problem = f"{values[row]:g} is not covered by the campaign, which {span}"
         raise table.error(row, name, problem)
@@ -155,13 +157,30 @@ def _times(table: Table) -> tuple[Floats, list[str]]:
         return days, [f"day {day:g}" for day in days]
     if "date" not in table:
         return np.arange(len(table), dtype=float), [f"visit {i + 1}" for i in range(len(table))]
-    dates = []
-    for row, text in enumerate(table.text("date")):
-        try:
-            dates.append(datetime.fromisoformat(text.replace("/", "-")).replace(tzinfo=None))
-        except ValueError:
-            problem = f"{text!r} is not a date written as year-month-day, such as 2025-03-31"
-            raise table.error(row, "date", problem) from None
+    dates = _dates(table)
     start = min(dates)
     days = np.array([(date - start).total_seconds() / 86_400 for date in dates])
     return days, [date.isoformat(" ", "minutes").removesuffix(" 00:00") for date in dates]
+
+
+def _dates(table: Table) -> list[datetime]:
+    """The `date` column, if every form that fits all of it gives the same dates."""
+    cells = table.text("date")
+    readings = [[_date(cell, form) for cell in cells] for form in DATE_FORMS]
+    whole = [[date for date in dates if date] for dates in readings if all(dates)]
+    advice = "write dates as year-month-day, such as 2025-03-31"
+    if not whole:
+        row = min(readings, key=lambda dates: dates.count(None)).index(None)
+        raise table.error(row, "date", f"{cells[row]!r} cannot be read; {advice}")
+    for row, (one, other) in enumerate(zip(whole[0], whole[-1], strict=True)):
+        if one != other:
+            raise table.error(row, "date", f"{cells[row]!r} may be day or month first; {advice}")
+    return whole[0]
+
+
+def _date(text: str, form: str | None) -> datetime | None:
+    try:
+        date = datetime.strptime(text, form) if form else datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return date.replace(tzinfo=None)

@@ -16,11 +16,9 @@ Flags = NDArray[np.bool_]
 Residuals = Callable[[Floats], Floats]
 
 # A coordinate is solved for if its spread alone would move the residuals by more than this.
-STIFF = 2.0
+STIFF = 1.0
 # A sheet thinner than its length by each of these factors takes one more Newton step to find.
 THINNESS = (0, 30, 300)
-# Keeps Newton's step short along a coordinate that the residuals hardly depend on.
-DAMPING = 0.5
 
 
 def slopes(residuals: Residuals, centre: Floats, spread: Floats) -> Floats:
@@ -29,22 +27,26 @@ def slopes(residuals: Residuals, centre: Floats, spread: Floats) -> Floats:
     return np.moveaxis(residuals(centre + shifts) - residuals(centre - shifts), 0, -1)
 
 
+def _stiff(change: Floats) -> NDArray[np.intp]:
+    """The columns that move the residuals in ways of their own, the strongest first."""
+    r, order = linalg.qr(change, mode="r", pivoting=True)
+    return order[: (np.abs(r.diagonal()) > STIFF).sum()]
+
+
 def _pivots(change: Floats, own: Flags) -> NDArray[np.intp]:
-    """Each visit's own coordinates, then the shared ones whose effect those cannot undo."""
-    undone = np.linalg.qr(np.vstack([change[:, own], DAMPING * np.eye(own.sum())])).Q
-    rest = np.vstack([change[:, ~own], np.zeros((own.sum(), (~own).sum()))])
-    r, order = linalg.qr(rest - undone @ (undone.T @ rest), mode="r", pivoting=True)
-    stiff = order[: (np.abs(r.diagonal()) > STIFF).sum()]
-    return np.concatenate([np.flatnonzero(own), np.flatnonzero(~own)[stiff]])
+    """The visits' own stiff coordinates, then the shared ones whose effect those cannot undo."""
+    first = np.flatnonzero(own)[_stiff(change[:, own])]
+    undone, rest = np.linalg.qr(change[:, first]).Q, change[:, ~own]
+    second = np.flatnonzero(~own)[_stiff(rest - undone @ (undone.T @ rest))]
+    return np.concatenate([first, second])
 
 
 class Slide:
-    """A step of the shared inputs along the sheet.
+    """A step of all visits together along the sheet.
 
-    The visits' own coordinates, and the shared ones that move the residuals most, are pivots, a.
-    The others are v. With g(v) an estimate of the pivots on the sheet, the step is a random walk
-    in (v, a - g(v)). That is a shear, so it is exact however rough g is. v is reflected at the
-    faces of the cube.
+    The coordinates that move the residuals most are pivots, a, and the others are v. With g(v) an
+    estimate of the pivots on the sheet, the step is a random walk in (v, a - g(v)). That is a
+    shear, so it is exact however rough g is. v is reflected at the faces of the cube.
     """
 
     def __init__(self, residuals: Residuals, cloud: Floats, free: Flags, changing: Flags) -> None:
@@ -60,22 +62,23 @@ class Slide:
         self.steps = int((np.linalg.norm(change, axis=0).max() >= np.array(THINNESS)).sum())
         own = changing[coordinates % inputs]
         chosen = _pivots(change, own)
-        q, r = np.linalg.qr(np.vstack([change[:, chosen], DAMPING * np.eye(len(chosen))]))
-        self.directions = q[: len(change)]
+        self.directions, r = np.linalg.qr(change[:, chosen])
         self.restoring = np.tensordot(np.linalg.inv(r).T, axes[chosen], 1)
-        self.across = self.restoring[own.sum() :]
+        self.across = self.restoring[~own[chosen]]
         self.pivots = axes[chosen].any(axis=0)
-        self.spread = spread * (free & ~self.pivots)
+        self.spread = spread * (free & ~self.pivots) * np.where(changing, visits**-0.5, 1)
+        self.changing = changing
 
     def __call__(self, states: Floats, lengths: Floats, rng: np.random.Generator) -> Floats:
         chains, count = len(states), len(self.across)
-        walked = states + lengths * self.spread * rng.normal(size=(chains, 1, states.shape[2]))
+        normals = rng.normal(size=states.shape)
+        walked = states + lengths * self.spread * np.where(self.changing, normals, normals[:, :1])
         trial = np.abs((walked + 1) % 2 - 1)
         if not self.pivots.any():
             return trial
         before, after = np.split(self._onto_sheet(np.concatenate([states, trial])), 2)
         across = np.tensordot(rng.normal(size=(chains, count)), self.across, 1)
-        across *= np.minimum(lengths, 1) / np.sqrt(count + 1)
+        across *= np.minimum(lengths, 2) / np.sqrt(count + 1)
         return np.where(self.pivots, states + after - before + across, trial)
 
     def _onto_sheet(self, states: Floats) -> Floats:

@@ -5,6 +5,7 @@ prior to the posterior by tempering (waste-free sequential Monte Carlo), then ru
 given enough independent draws.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -16,10 +17,11 @@ from osseo.dental.moves import Flags, Floats, Slide, Wander
 CHAINS = 48
 STAGE_SWEEPS = 6
 MAX_STAGES = 80
-RUN_SWEEPS = (40, 80, 160, 320, 640)
 KEPT_SWEEPS = 40
+MAX_SWEEPS = 16 * KEPT_SWEEPS
 ENOUGH_DRAWS = 300
 WIDENING = 3.0
+LEAST_POWER = 1e-8
 ACCEPTANCE = 0.3
 
 
@@ -63,18 +65,19 @@ def sample_posterior(target: Target, watched: Flags, seed: int = 0) -> Posterior
     """Sample until the `watched` inputs (inputs,) have an effective size of `ENOUGH_DRAWS`."""
     chains = _Chains(target, np.random.default_rng(seed))
     cloud, power = chains.temper()
+    sweeps = KEPT_SWEEPS
     while True:
-        for sweeps in RUN_SWEEPS:
-            path = chains.run(cloud, power, sweeps)[0][:: sweeps // KEPT_SWEEPS]
-            cloud = np.concatenate(path)
-            effective = effective_draws(path[:, :, target.free & watched])
-            if effective >= ENOUGH_DRAWS:
-                return Posterior(cloud, effective, power**-0.5)
-            if sweeps > RUN_SWEEPS[1] and effective * RUN_SWEEPS[-1] < ENOUGH_DRAWS * sweeps:
-                break  # At this rate the longest run would not do either.
-        if power < 1e-8:
+        path = chains.run(cloud, power, sweeps)[0][:: sweeps // KEPT_SWEEPS]
+        cloud = np.concatenate(path)
+        effective = effective_draws(path[:, :, target.free & watched])
+        if effective >= ENOUGH_DRAWS or power < LEAST_POWER:
             return Posterior(cloud, effective, power**-0.5)
-        power /= WIDENING**2
+        # Past the one draw that each chain starts as, draws come in proportion to the sweeps.
+        needed = 1.3 * sweeps * (ENOUGH_DRAWS - CHAINS) / max(effective - CHAINS, 1)
+        if sweeps == MAX_SWEEPS or (sweeps > KEPT_SWEEPS and needed > 3 * MAX_SWEEPS):
+            power, sweeps = power / WIDENING**2, KEPT_SWEEPS
+        else:
+            sweeps = KEPT_SWEEPS * math.ceil(min(needed, 4 * sweeps, MAX_SWEEPS) / KEPT_SWEEPS)
 
 
 def effective_draws(path: Floats) -> float:
@@ -95,7 +98,7 @@ class _Chains:
     def __init__(self, target: Target, rng: np.random.Generator) -> None:
         self.target, self.rng = target, rng
         self.changing = target.changing & (len(target.free) > 1)
-        kinds = {Slide: ~self.changing, Wander: self.changing}
+        kinds: dict[type[Slide | Wander], Flags] = {Slide: ~self.changing, Wander: self.changing}
         self.scales = {kind: 1.0 for kind, moved in kinds.items() if (target.free & moved).any()}
 
     def temper(self) -> tuple[Floats, float]:

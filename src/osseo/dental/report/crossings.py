@@ -15,12 +15,14 @@ from osseo.report.page import Page
 
 # Closer than this, two modes are a repeated pair, whose order means nothing.
 REPEATED = 1e-3
+OFTEN = 0.05
 
 
 def crossings(table: pd.DataFrame) -> pd.DataFrame:
     """Pairs of branches, `lower` and `upper` from 1, and the `share` of rows that swap them.
 
-    A swap counts where it changes which shape is one of the reported frequencies.
+    The lowest pair that often swaps is first. A swap counts where it changes which shape is one
+    of the reported frequencies.
     """
     branches = np.log(table[numbered(table, "branch")].to_numpy())
     reported = branches <= np.log(table[numbered(table, "f")[-1]].to_numpy())[:, None] + 1e-12
@@ -31,11 +33,11 @@ def crossings(table: pd.DataFrame) -> pd.DataFrame:
         if swapped.any() and np.ptp(gap) > REPEATED and (gap > 0).any():
             found.append((lower + 1, upper + 1, swapped.mean()))
     pairs = pd.DataFrame(found, columns=["lower", "upper", "share"])
-    return pairs.sort_values("share", ascending=False, kind="stable")
+    return pairs.sort_values("share", key=lambda share: share < OFTEN, kind="stable")
 
 
 def crossing_section(page: Page, config: DentalConfig, table: pd.DataFrame) -> str:
-    """Add the section if anything varies, and give a sentence on the commonest swap."""
+    """Add the section if anything varies, and give a sentence on the lowest common swap."""
     inputs = [name for name in config.quantities() if name in table and table[name].nunique() > 1]
     if not inputs:
         return ""
@@ -84,9 +86,8 @@ def _figure(
     titles = [f"Mode {upper} above mode {lower} (%)", *map(label, inputs[1:])]
     for ax, height, title in zip(axes, heights, titles, strict=True):
         for chosen, style, name in ((gap >= 0, "C0o", lower), (gap < 0, "C1^", upper)):
-            marks = {"markersize": 3.5, "markeredgewidth": 0, "alpha": 0.75}
-            text = f"Mode {name} is the lower"
-            ax.plot(rows[inputs[0]][chosen], height[chosen], style, label=text, **marks)
+            x, text = rows[inputs[0]][chosen], f"Mode {name} is the lower"
+            ax.plot(x, height[chosen], style, label=text, ms=3.5, mew=0, alpha=0.75)
         ax.set_ylabel(title)
         scale_axis(ax, "x", inputs[0], rows[inputs[0]])
     if inputs[1:]:

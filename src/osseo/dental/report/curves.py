@@ -1,5 +1,7 @@
 """The healing curves and the Kriging surfaces, each with finite-element points on it."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
@@ -44,7 +46,7 @@ def surface_section(page: Page, sweeps: pd.DataFrame) -> None:
     by_sweep = surfaces.groupby("sweep", sort=False)
     figure, axes = panels(len(by_sweep), columns=2, height=2.9, width=min(5.5 * len(by_sweep), 9))
     scale = Normalize(surfaces["f1_hz"].min(), surfaces["f1_hz"].max())
-    colours = {"norm": scale, "cmap": SEQUENTIAL}
+    colours: dict[str, Any] = {"norm": scale, "cmap": SEQUENTIAL}
     for ax, (sweep, rows) in zip(axes, by_sweep, strict=True):
         grid = rows[rows["source"] == "surrogate"].pivot(index="y", columns="x", values="f1_hz")
         solved = rows[rows["source"] == "fe"]
@@ -152,6 +154,6 @@ def _curves(curves: pd.DataFrame, targets: list[str], quantity: str) -> Figure:
 def _agreement(rows: pd.DataFrame) -> str:
     errors = rows["relative_error"].dropna()
     return (
-        f"Kriging never saw the {len(errors)} finite-element points, and misses them by at most "
-        f"{percent(errors.max())} in any mode."
+        f"Kriging never saw the {len(errors)} finite-element points, and misses their first "
+        f"frequency by at most {percent(errors.max())}."
     )

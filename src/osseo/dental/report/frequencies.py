@@ -80,7 +80,7 @@ def frequency_section(page: Page, config: DentalConfig, table: pd.DataFrame) -> 
     ends = (low.iloc[0], high.iloc[0]) if len(hz) >= 20 else (first.min(), first.max())
     span, share = " to ".join(map(number, ends)), "90%" if len(hz) >= 20 else "all"
     page.headline("Mean first frequency", number(first.mean()), "Hz")
-    page.headline(f"{share.capitalize()} of samples", span, "Hz")
+    page.headline("Range" if share == "all" else "90% of samples", span, "Hz")
     page.headline("Samples", f"{len(hz):,}")
     return (
         f"Over {len(hz):,} samples the first natural frequency averages {number(first.mean())} Hz, "
@@ -139,9 +139,14 @@ def _distributions(hz: pd.DataFrame) -> Figure:
 
 
 def density(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A kernel density with Silverman's width, from a fine histogram so that rows cost little."""
-    width = 0.9 * values.std() * len(values) ** -0.2
-    ends = (values.min() - 3 * width, values.max() + 3 * width)
-    heights, edges = np.histogram(values, 200, ends, density=True)
+    """A kernel density with Silverman's width, from a fine histogram so that rows cost little.
+
+    The smoothing is in logarithms, so that none of it spills below zero.
+    """
+    logs = np.log(values)
+    width = 0.9 * logs.std() * len(logs) ** -0.2
+    ends = (logs.min() - 3 * width, logs.max() + 3 * width)
+    heights, edges = np.histogram(logs, 200, ends, density=True)
     smooth = gaussian_filter1d(heights, width / (edges[1] - edges[0]), mode="constant")
-    return (edges[1:] + edges[:-1]) / 2, smooth
+    places = np.exp((edges[1:] + edges[:-1]) / 2)
+    return places, smooth / places

@@ -93,7 +93,8 @@ def _sketch(seed: int) -> Figure:
     figure, axes = panels(2, height=3, width=6.5, sharex=True, sharey=True)
     lines = np.arange(1, count) / count
     for ax, (name, points) in zip(axes, designs.items(), strict=True):
-        for shade, values in zip((ax.axvspan, ax.axhspan), points, strict=True):
+        for span, values in zip(("axvspan", "axhspan"), points, strict=True):
+            shade = getattr(ax, span)
             for strip in set(range(count)) - set((values * count).astype(int)):
                 shade(strip / count, (strip + 1) / count, color="C4", alpha=0.2, linewidth=0)
         ax.hlines(lines, 0, 1, MUTED, linewidth=0.3)

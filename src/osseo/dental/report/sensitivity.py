@@ -52,7 +52,7 @@ def sensitivity_section(page: Page, indices: pd.DataFrame) -> str:
     page.figure(
         "sensitivity",
         _bars(shown, list(order)),
-        "Each input's share of the variance. Whiskers are 95% intervals of the estimate."
+        "Each input's share of the variance. Whiskers are 95% intervals, for sampling error only."
         + " The lowest modes and strongest inputs are drawn; the table has all." * part,
     )
     page.table(

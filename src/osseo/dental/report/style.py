@@ -30,15 +30,15 @@ def in_words(column: str) -> str:
     return name if keeps_case else name[:1].lower() + name[1:]
 
 
-def brief(value: float) -> str:
-    """A number to three digits, with no trailing zeros."""
-    text = number(value, 3)
+def brief(value: float, digits: int = 3) -> str:
+    """A number to a few digits, with no trailing zeros."""
+    text = number(value, digits)
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
 def percent(share: float) -> str:
     """A share to two digits, whole from 10% up."""
-    return f"{share:.0%}" if abs(share) >= 0.0995 else f"{float(f'{100 * share:.2g}'):g}%"
+    return f"{share:.0%}" if abs(share) >= 0.0995 else f"{brief(100 * share, 2)}%"
 
 
 def scale_axis(ax: Axes, which: str, name: str, values: pd.Series) -> None:
