@@ -61,7 +61,8 @@ def test_the_page_states_what_the_data_show(spring_campaign, report, csv, open_p
         f"averages {table['f1_hz'].mean():,.0f} Hz",
         f"Modes 3 and 4 change places in {swapped:.0%} of the samples",
         "explained most by",
-        "Taking cancellous modulus from 0.8 to 1.5 GPa raises it by 16%",
+        "Taking cancellous modulus from 0.8 to 1.5 GPa raises F1 by 16%",
+        "followed by its rank among the modes that have the same mirror symmetry",
         "below the simulation on average",
     ):
         assert sentence in text

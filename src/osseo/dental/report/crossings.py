@@ -44,8 +44,8 @@ def crossing_section(page: Page, config: DentalConfig, table: pd.DataFrame) -> s
     pairs = crossings(table)
     page.section("Where modes cross")
     method = (
-        "Each mode is followed by its shape, and numbered by its place at mid-range. The "
-        "surrogates are fitted along these branches and sorted afterwards, because a frequency "
+        f"Each mode is followed by {_followed_by(config)}, and numbered by its place at mid-range. "
+        "The surrogates are fitted along these branches and sorted afterwards, because a frequency "
         "taken by rank has a kink wherever two modes cross."
     )
     if pairs.empty:
@@ -72,6 +72,12 @@ def crossing_section(page: Page, config: DentalConfig, table: pd.DataFrame) -> s
     }
     page.table("crossings", columns, "Every pair that changes places.", digits=3, rows=8)
     return sentence
+
+
+def _followed_by(config: DentalConfig) -> str:
+    if config.model is None and config.geometry.mirrors():
+        return "its rank among the modes that have the same mirror symmetry"
+    return "its shape"
 
 
 def _gap(rows: pd.DataFrame, lower: int, upper: int) -> pd.Series:

@@ -102,7 +102,7 @@ def _healing(page: Page, curves: pd.DataFrame, together: bool) -> str:
     span = f"{brief(strongest['x'])} to {brief(ends[name])} {split_unit(name)[1]}"
     verb = "raises" if change > 0 else "lowers"
     span = span.strip() + ", and its shear stiffness with it," * (together and name == NORMAL)
-    return f"Taking {in_words(name)} from {span} {verb} it by {percent(abs(change))}."
+    return f"Taking {in_words(name)} from {span} {verb} F1 by {percent(abs(change))}."
 
 
 def _dimensions(page: Page, curves: pd.DataFrame, remeshing: pd.DataFrame) -> None:

@@ -27,7 +27,7 @@ PAPER_TABLE_3 = pd.DataFrame(
 CALIBRATION = (
     "The paper leaves its geometry open, and this reading of it was chosen to match its Table 3: "
     "the embedded length was fitted, and the square plan, open crest and cortical thickness were "
-    "picked among some 30 readings. The agreement is therefore a calibration, not a validation. "
+    "picked among some 30 readings. Any agreement is therefore a calibration, not a validation. "
     "No result is scaled towards the paper."
 )
 ROWS_FOR_DENSITY = 20

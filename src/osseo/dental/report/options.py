@@ -102,8 +102,9 @@ def _interface(page: Page, part: str, against: Sequence[str], table: pd.DataFram
     )
     page.section("The interface")
     page.text(
-        f"A layer of springs joins {part} to {listing(against)}. Its normal stiffness is {normal}"
-        f" N/mm³, and its shear stiffness {shear} N/mm³. A film of tissue with modulus E and"
+        f"A layer of springs lies wherever {part} touches {' or '.join(against)}. Its normal"
+        f" stiffness is {normal} N/mm³, and its shear stiffness {shear} N/mm³."
+        " A film of tissue with modulus E and"
         " thickness t has a normal stiffness of about E/t. As the springs stiffen, the"
         " frequencies rise to those of a perfect bond."
     )
