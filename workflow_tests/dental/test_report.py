@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from osseo.dental.mesher import build_mesh
 from osseo.dental.report import write
 from osseo.dental.report.crossings import crossings
 from osseo.dental.report.frequencies import density, frequency_section, is_paper
+from osseo.dental.report.page import _first_mode
 from osseo.fem.assembly import assemble
 from osseo.fem.fields import save_fields
 from osseo.fem.full import solve_full
@@ -128,3 +130,10 @@ def test_a_repeated_pair_and_spare_modes_are_no_crossing():
     assert crossings(pd.DataFrame(branches | {"f1_hz": 100, "f2_hz": 100.01})).empty
     found = crossings(pd.DataFrame(branches | {"f3_hz": 200}))
     assert found.to_numpy().tolist() == [[3, 4, 0.5]]
+
+
+@pytest.mark.parametrize(
+    ("hz", "words"), [([7000], "along y"), ([7000, 7100], "along y"), ([7000, 7001], "share a")]
+)
+def test_a_repeated_first_mode_is_given_no_direction(hz, words):
+    assert words in _first_mode(SimpleNamespace(frequencies=hz, shapes=np.array([[[0, 1, 0]]])))

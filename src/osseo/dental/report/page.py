@@ -9,7 +9,7 @@ from osseo.config import Config
 from osseo.dental.config import DentalConfig
 from osseo.dental.findings import Findings
 from osseo.dental.report.correction import correction_section
-from osseo.dental.report.crossings import crossing_section
+from osseo.dental.report.crossings import REPEATED, crossing_section
 from osseo.dental.report.curves import curve_section, surface_section
 from osseo.dental.report.frequencies import CALIBRATION, frequency_section, has_paper_geometry
 from osseo.dental.report.model import model_limits, model_section
@@ -55,8 +55,12 @@ def write(config: Config, folder: Path) -> None:
 
 
 def _first_mode(fields: ModeFields) -> str:
-    """The direction of the first mode's largest motion."""
-    shape = fields.shapes[0]
+    """The direction of the first mode's largest motion, which in a repeated pair is arbitrary."""
+    shape, lowest = fields.shapes[0], fields.frequencies[:2]
+    if len(lowest) == 2 and lowest[1] < (1 + REPEATED) * lowest[0]:
+        return (
+            "At mid-range the first two modes nearly share a frequency, so neither direction leads."
+        )
     peak = np.abs(shape[np.linalg.norm(shape, axis=1).argmax()])
     return f"At mid-range the first mode moves mostly along {'xyz'[peak.argmax()]}."
 
