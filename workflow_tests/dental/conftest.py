@@ -43,7 +43,8 @@ def spring_table(config, inputs, noise=0.0):
     ranked = np.sort(branches, axis=1)[:, : config.solver.modes]
     columns = {f"f{k + 1}_hz": hz for k, hz in enumerate(ranked.T)}
     columns |= {f"branch{k + 1}_hz": hz for k, hz in enumerate(branches.T)}
-    inputs = inputs.drop(columns=[n for n, q in config.dimensions().items() if not q.varies])
+    usual = [n for n, q in config.dimensions().items() if (inputs[n] == q.mid).all()]
+    inputs = inputs.drop(columns=usual)
     return inputs.assign(sample=inputs.index + 1, **columns, error_estimate=0.0, method="full")
 
 

@@ -99,6 +99,17 @@ def test_a_users_own_samples(spring_campaign, springs, report, csv):
     assert "the rows of &lt;mine&gt;.csv" in html and "Sobol indices do not apply" in html
 
 
+def test_own_samples_away_from_the_configs_geometry(spring_campaign, springs, report, csv):
+    samples = draw(springs.config.quantities(), springs.config.sampling)
+    samples["embedded_length_mm"] = np.full(60, 10.0)
+    changes = {"sampling": {"table": csv("x\n1")}, "solver": {"modes": 1}}
+    campaign = spring_campaign(changes, samples)
+    html = report(campaign).read_text(encoding="utf-8")
+    assert "mid-range embedded length lies outside" in html and "Kriging never saw" not in html
+    inputs = pd.read_csv(campaign.folder / "tables/inputs.csv", index_col="input")
+    assert inputs["mid_range"]["Cancellous modulus (GPa)"] == pytest.approx(1.15)
+
+
 def test_table_3_stands_beside_the_papers_campaign_only(tmp_path):
     page = Page(tmp_path, "Test")
     hz = pd.DataFrame({"f1_hz": [7000.0, 8000, 9000], "f2_hz": [7500.0, 7900, 8300]})

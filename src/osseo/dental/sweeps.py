@@ -33,6 +33,8 @@ def sweep_samples(
     base, ranges = config.nominal(), covered_ranges(config, table)
     materials = [name for name in base if name not in config.dimensions()]
     if table is not None:
+        if off_centre(config, table) & config.dimensions().keys():
+            return []  # The points would lie on a geometry that the surrogate knows nothing of.
         base |= {name: float(median(table[name])) for name in materials}
     varying = [n for n in materials if ranges[n][0] < ranges[n][1] and not is_idle(n)]
     # Stiffness moves a frequency most, then mass.
@@ -69,6 +71,12 @@ def covered_ranges(config: "DentalConfig", table: Any) -> dict[str, tuple[float,
         return {name: (q.low, q.high) for name, q in config.quantities().items()}
     columns = {name: table.get(name, [mid]) for name, mid in config.nominal().items()}
     return {name: (float(min(values)), float(max(values))) for name, values in columns.items()}
+
+
+def off_centre(config: "DentalConfig", table: Any) -> set[str]:
+    """The inputs whose mid-range value lies outside the user's own samples."""
+    ranges = covered_ranges(config, table)
+    return {n for n, mid in config.nominal().items() if not ranges[n][0] <= mid <= ranges[n][1]}
 
 
 def is_idle(name: str) -> bool:

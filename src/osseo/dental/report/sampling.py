@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from osseo.dental.config import DentalConfig
 from osseo.dental.report.style import in_words, scale_axis
-from osseo.dental.sweeps import levels
+from osseo.dental.sweeps import levels, off_centre
 from osseo.labels import label, listing
 from osseo.report.figures import MUTED, panels, thin
 from osseo.report.page import Page
@@ -28,7 +28,11 @@ def sampling_section(page: Page, config: DentalConfig, table: pd.DataFrame) -> N
     varying = [name for name in inputs if inputs[name].nunique() > 1]
     page.section("Inputs and samples")
     if sampling.table:
-        page.text(f"The {len(table):,} samples are the rows of {sampling.table.name}.")
+        page.text(
+            f"The {len(table):,} samples are the rows of {sampling.table.name}. Along curves and "
+            "surfaces, the other material properties stand at their medians in it."
+        )
+        _warn_off_centre(page, config, table)
     elif varying:
         ties = [f"{in_words(a)} with {in_words(b)} ({r:g})" for a, b, r in sampling.correlations]
         page.text(
@@ -46,9 +50,12 @@ def sampling_section(page: Page, config: DentalConfig, table: pd.DataFrame) -> N
             "distribution": [kinds[name] if name in varying else "fixed" for name in inputs],
             "low": ends["min"].to_numpy(),
             "high": ends["max"].to_numpy(),
+            "mid_range": [q.mid for q in quantities.values()],
             "sample_mean": inputs.mean().to_numpy(),
         },
-        "The inputs of the campaign.",
+        "The inputs of the campaign. Mid-range is the middle of a range, or a distribution's own "
+        "centre, such as the geometric mean of a log-uniform one.",
+        headers={"mid_range": "Mid-range"},
         rows=max(page.config.table_rows, 24),
     )
     if fixed := {name: q.mid for name, q in config.dimensions().items() if name not in inputs}:
@@ -68,6 +75,18 @@ def sampling_section(page: Page, config: DentalConfig, table: pd.DataFrame) -> N
             f"Why a Latin hypercube: {SKETCH_POINTS} points on two inputs, drawn for this figure. "
             "Monte Carlo leaves some strips empty (shaded). A Latin hypercube puts one point in "
             "every strip of each input.",
+        )
+
+
+def _warn_off_centre(page: Page, config: DentalConfig, table: pd.DataFrame) -> None:
+    if names := off_centre(config, table):
+        lost = " There are no healing curves or surfaces." * bool(
+            names & config.dimensions().keys()
+        )
+        page.warning(
+            f"The config's mid-range {listing(map(in_words, sorted(names)), 4)} lies outside your "
+            f"samples, so the drawn model and its mode shapes are unlike them.{lost} Give the "
+            "config values or ranges that match the table."
         )
 
 
