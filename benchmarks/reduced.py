@@ -1,4 +1,4 @@
-"""The reduced basis on ranges of growing difficulty: its cost, and its true and estimated errors."""
+"""The reduced basis on ever harder ranges: its cost, and its true and estimated errors."""
 
 import sys
 from collections.abc import Mapping

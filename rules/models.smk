@@ -1,4 +1,5 @@
 # The saved surrogates of any study, which its fit step writes.
+# Only the fit can tell whether the rows allow one, so this rule checks that it is there.
 
 
 rule saved_model:
@@ -11,7 +12,6 @@ rule saved_model:
     wildcard_constraints:
         study="[a-z]+",
         kind="kriging|svr",
-    """A surrogate as a target. Only the fit can tell whether the rows allow one."""
     localrule: True
     conda:
         str(ROOT / "envs" / "osseo.yaml")
