@@ -63,7 +63,7 @@ def test_an_implant_with_every_option(tmp_path, open_page, overlaps):
     (trust,) = option_sections(page, config, table, tmp_path)
     page.write({}, model_limits(config))
 
-    assert "up to 1.0%" in trust
+    assert "up to 1.4%" in trust
     modes = pd.read_csv(tmp_path / "tables/modes.csv")
     assert (modes[["along_x_percent", "along_y_percent"]].max(axis=1) > 90).all()
     shown = open_page(tmp_path / "report.html")

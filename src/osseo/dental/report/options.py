@@ -29,8 +29,7 @@ def option_sections(
         sweeps = folder / "sweeps.parquet"
         remeshes = pd.read_parquet(sweeps) if sweeps.exists() else table[:0]
         if len(remeshes) and len(remeshes := remeshes[remeshes["sweep"] == "remesh"]):
-            repeats = np.vstack([nominal[ranks].to_numpy(float), remeshes[ranks]])
-            trust.append(_noise(page, repeats, table[ranks].to_numpy()))
+            trust.append(_noise(page, remeshes[ranks].to_numpy(), table[ranks].to_numpy()))
     if config.interface:
         _interface(page, config.interface.part, config.interface.against, table)
     if parts := [part for part, material in config.materials.items() if material.orthotropic]:
