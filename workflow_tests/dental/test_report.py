@@ -12,6 +12,7 @@ from scipy import stats
 from osseo.campaign.design import draw
 from osseo.config import Config
 from osseo.dental.config import DentalConfig
+from osseo.dental.findings import Findings
 from osseo.dental.mesher import build_mesh
 from osseo.dental.report import write
 from osseo.dental.report.crossings import crossings
@@ -90,6 +91,16 @@ def test_small_campaigns(spring_campaign, report, open_page, overlaps, changes, 
     text = page.inner_text("body")
     assert sentence in text and "nan" not in text.replace(",", " ").replace(".", " ").split()
     assert overlaps(page) == []
+
+
+def test_nothing_is_claimed_between_the_values_of_a_choice(spring_campaign, report):
+    lengths = {"embedded_length_mm": {"distribution": "choice", "values": [10.5, 11.5, 12.5]}}
+    changes = {"materials": ONE_INPUT, "geometry": lengths, "solver": {"modes": 1}}
+    campaign = spring_campaign(changes)
+    html = report(campaign).read_text(encoding="utf-8")
+    assert "share a few values of embedded length" in html and "Dots stand at" in html
+    drawn = Findings.load(campaign.folder).sweeps.query("sweep == 'embedded_length_mm'")
+    assert drawn["x"].tolist() == [10.5, 11.5, 12.5]
 
 
 def test_a_users_own_samples(spring_campaign, springs, report, csv):

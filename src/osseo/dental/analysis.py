@@ -9,7 +9,7 @@ import pandas as pd
 
 from osseo.dental.config import DentalConfig
 from osseo.dental.correction import correct
-from osseo.dental.findings import REMESH, Findings, numbered, reachable
+from osseo.dental.findings import REMESH, Findings, is_stepped, numbered, reachable
 from osseo.dental.measurements import read_measurements
 from osseo.dental.prior import Floats, Prior
 from osseo.dental.sweeps import SEPARATOR, covered_ranges, is_idle, sweep_columns
@@ -119,7 +119,10 @@ def _sweeps(
         hz = rows[model.targets].to_numpy()
         add(names, "fe", columns, hz, relative_error=np.abs(predict(columns) / hz - 1)[:, 0])
         add_surrogate(names, {name: values[0] for name, values in columns.items()})
-    for name in model.features:
-        if name in config.dimensions():
+    for name in (name for name in model.features if name in config.dimensions()):
+        if is_stepped(table[name]):
+            steps = {name: np.unique(table[name])}
+            add([name], "steps", steps, predict(steps))
+        else:
             add_surrogate([name], {})
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()

@@ -20,8 +20,9 @@ class Findings(StoredTables):
     """`index` (first_order, total, shapley or correlation_ratio), `input`, `target`, `value`,
     `low`, `high`."""
     sweeps: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """`sweep`, `source` (surrogate or fe), its inputs as `x` and `y`, and the frequencies. The
-    surrogate's error in the first frequency at an FE point is `relative_error`."""
+    """`sweep`, `source` (fe, surrogate, or steps: the surrogate at a stepped dimension's values),
+    its inputs as `x` and `y`, and the frequencies.
+    The surrogate's error in the first frequency at an FE point is `relative_error`."""
     remeshing: pd.DataFrame = field(default_factory=pd.DataFrame)
     """`target`, and the standard deviation of its logarithm over remeshes, `noise`."""
     correction: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -31,6 +32,11 @@ class Findings(StoredTables):
 def numbered(columns: Iterable[str], stem: str, suffix: str = "hz") -> list[str]:
     """The columns such as `f1_hz`, `f2_hz`, in the order that they stand."""
     return [name for name in columns if re.fullmatch(rf"{stem}\d+_{suffix}", name)]
+
+
+def is_stepped(values: pd.Series) -> bool:
+    """Whether rows share their values, so that held-out rows test nothing between those."""
+    return 2 * values.nunique() <= len(values)
 
 
 def reachable(branches: np.ndarray, modes: int) -> np.ndarray:

@@ -110,12 +110,18 @@ def _dimensions(page: Page, curves: pd.DataFrame, remeshing: pd.DataFrame) -> No
     caption = "Kriging's first frequency along each dimension, with all else at mid-range."
     page.section("Effect of each dimension")
     by_sweep = curves.groupby("sweep", sort=False)
-    if len(remeshing):
-        noise = remeshing["noise"].iloc[0]
-        for ax, (_, rows) in zip(figure.axes, by_sweep, strict=True):
+    noise = remeshing["noise"].iloc[0] if len(remeshing) else 0
+    for ax, (_, rows) in zip(figure.axes, by_sweep, strict=True):
+        if (rows["source"] == "steps").all():
+            ax.plot(rows["x"], rows["f1_hz"], "C0o")
+        else:
             band = [rows["f1_hz"] * (1 + sign * 2 * noise) for sign in (-1, 1)]
             ax.fill_between(rows["x"], *band, color="C0", alpha=0.25, linewidth=0)
-        caption += " The band is two standard deviations of the remeshing noise."
+    if (curves["source"] == "steps").any():
+        caption += " Dots stand at the only values that were meshed."
+    if len(remeshing):
+        if (curves["source"] == "surrogate").any():
+            caption += " The band is two standard deviations of the remeshing noise."
         effect = by_sweep["f1_hz"].max() / by_sweep["f1_hz"].min() - 1
         page.text("Kriging was told the remeshing noise, so it smooths through it.")
         page.table(

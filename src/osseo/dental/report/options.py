@@ -8,7 +8,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from osseo.dental.config import DentalConfig
+from osseo.dental.findings import is_stepped
 from osseo.dental.materials_config import ORTHOTROPIC
+from osseo.dental.report.style import in_words
 from osseo.labels import label, listing, number, split_unit
 from osseo.report.figures import MUTED, legend, panels, thin
 from osseo.report.page import Page
@@ -26,6 +28,11 @@ def option_sections(
     trust = []
     if varying := [key for key in config.dimensions() if key in table and table[key].nunique() > 1]:
         _geometry(page, table, varying)
+        if stepped := [in_words(key) for key in varying if is_stepped(table[key])]:
+            trust.append(
+                f"The samples share a few values of {listing(stepped)}. The surrogates' scores and"
+                " intervals hold at those values only: between them the error can be far larger."
+            )
         sweeps = folder / "sweeps.parquet"
         remeshes = pd.read_parquet(sweeps) if sweeps.exists() else table[:0]
         if len(remeshes) and len(remeshes := remeshes[remeshes["sweep"] == "remesh"]):
