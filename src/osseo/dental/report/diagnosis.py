@@ -63,7 +63,8 @@ def write(found: Calibration, folder: Path, options: Mapping[str, Any]) -> list[
 
 
 def _errors(found: Calibration) -> str:
-    own = f"The surrogate's error, up to {percent(found.surrogate_std.max())}, is included"
+    worst = percent(found.surrogate_std.max())
+    own = f"The surrogate's estimated error, {worst} RMS in its worst mode, is included"
     if found.model_std:
         return f"{own}, and so is a model error of {percent(found.model_std)} in each mode."
     if found.campaign.model.corrections:
@@ -80,7 +81,8 @@ def _assumptions(found: Calibration) -> str:
     text = "The priors are the campaign's distributions."
     if known.any():
         text += f" The table gives {listing(map(in_words, names[known]))}."
-    text += " Every other varying input is unknown, and the intervals allow for that."
+    rest = "Every other" if known.any() else "Every"
+    text += f" {rest} varying input is unknown, and the intervals allow for that."
     if len(found.visits.labels) > 1 and (changing := found.diagnosis.changing).any():
         text += (
             f" From visit to visit, {listing(map(in_words, names[changing]))} may change freely, "
