@@ -78,3 +78,11 @@ def test_typed_dates(tmp_path, writer):
 def test_faults_are_named(csv, text, message):
     with pytest.raises(InputError, match=message):
         visits(csv(text))
+
+
+def test_a_dimension_between_the_meshed_values_is_refused(csv):
+    lengths = {"embedded_length_mm": {"distribution": "choice", "values": [11, 12]}}
+    config = DentalConfig.model_validate({"geometry": lengths})
+    path = csv({"f1_hz": 7000, "uncertainty_hz": 20, "embedded_length_mm": [12, None, 11.5]})
+    with pytest.raises(InputError, match=r"row 4, .*11\.5 was not meshed.* 11 and 12"):
+        read_measurements(path, config, None)

@@ -87,6 +87,9 @@ def read_measurements(path: Path, config: DentalConfig, samples: Any) -> Measure
     for row, (values, errors) in enumerate(zip(frequencies, uncertainties, strict=True)):
         _check_row(table, row, targets, values, errors)
     known = {name: _known_input(table, name, *ends) for name, ends in ranges.items()}
+    for name, dimension in config.dimensions().items():
+        if dimension.distribution == "choice" and not config.sampling.table:
+            _require_meshed(table, name, known[name], dimension.values)
     return Measurements(table, frequencies, uncertainties, known, table.unknown(columns))
 
 
@@ -148,6 +151,15 @@ def _known_input(table: Table, name: str, low: float, high: float) -> Floats:
         problem = f"{values[row]:g} is not covered by the campaign, which {span}"
         raise table.error(row, name, problem)
     return values
+
+
+def _require_meshed(table: Table, name: str, values: Floats, meshed: Sequence[float]) -> None:
+    """Between a chosen dimension's values, the surrogate errs by far more than it reports."""
+    misses = np.abs(values[:, None] / np.array(meshed) - 1).min(axis=1)
+    for row in np.flatnonzero(misses > 1e-6).tolist():
+        listed = listing(f"{value:g}" for value in meshed)
+        problem = f"{values[row]:g} was not meshed: add it to the campaign's choice of {listed}"
+        raise table.error(row, name, problem)
 
 
 def _times(table: Table) -> tuple[Floats, list[str]]:
