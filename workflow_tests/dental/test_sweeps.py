@@ -61,3 +61,11 @@ def test_the_interface_heals_in_both_directions_at_once():
     curve = [sample for name, sample in points if name.startswith("interface")]
     ratios = [s["interface_normal_n_mm3"] / s["interface_shear_n_mm3"] for s in curve]
     assert ratios == pytest.approx([10] * 7)
+
+
+def test_an_orthotropic_cortex_leaves_a_surface_for_cancellous_bone():
+    cortex = {f"modulus_{axis}_gpa": [12, 16] for axis in "xyz"}
+    for plane in ("xy", "yz", "xz"):
+        cortex |= {f"poisson_{plane}": 0.3, f"shear_{plane}_gpa": [4, 5]}
+    config = DentalConfig.model_validate({"materials": {"cortical": cortex}})
+    assert "implant_modulus_gpa x cancellous_modulus_gpa" in dict(sweep_samples(config))

@@ -18,6 +18,7 @@ PAPER_SURFACES = (
     "cancellous_modulus_gpa",
     "crown_poisson",
 )
+FURTHER_CONSTANTS = ("_y_gpa", "_z_gpa", "_xy_gpa", "_yz_gpa", "_xz_gpa")
 SEPARATOR = " x "
 LOGARITHMIC_RATIO = 20
 
@@ -41,7 +42,9 @@ def sweep_samples(
     varying.sort(key=lambda name: ("poisson" in name, "density" in name))
     bone = [name for name in varying if is_healing(name)]
     curves = [(n,) for n in (bone or varying[:2]) if n != SHEAR or NORMAL not in varying]
-    axes = PAPER_SURFACES if set(PAPER_SURFACES) <= set(varying) else tuple(varying[:5])
+    # An orthotropic part's many constants must not crowd the other parts out.
+    leading = sorted(varying, key=lambda name: name.endswith(FURTHER_CONSTANTS))[:5]
+    axes = PAPER_SURFACES if set(PAPER_SURFACES) <= set(varying) else tuple(leading)
     surfaces = [(axes[0], other) for other in axes[1:]]
     # A full solve costs a thousand reduced ones.
     along, across = (7, 4) if config.solver.method == "reduced" else (3, 2)
