@@ -4,6 +4,7 @@ import pytest
 
 from osseo import load_model
 from osseo.campaign.design import draw
+from osseo.cli import main
 from osseo.dental.findings import Findings
 from osseo.errors import InputError
 from osseo.settings import Sampling
@@ -73,3 +74,13 @@ def test_too_few_rows_give_no_models(spring_campaign, csv):
     measured = csv("f1_hz,uncertainty_hz\n7000,20")
     with pytest.raises(InputError, match="no surrogate to correct"):
         spring_campaign({"sampling": {"samples": 3}, "measurements": measured})
+
+
+def test_a_dimension_between_its_meshed_values_is_flagged(spring_campaign, csv, capfd):
+    choice = {"distribution": "choice", "values": [10, 11.5, 13]}
+    campaign = spring_campaign({"geometry": {"embedded_length_mm": choice}})
+    path = campaign.folder / "models" / "kriging.npz"
+    asked = campaign.table[:3].assign(embedded_length_mm=[10, 11, 13])
+    assert list(load_model(path).outside(asked)) == [False, True, False]
+    main(["predict", str(path), str(csv(asked))])
+    assert "embedded_length_mm (only 10, 11.5 and 13)" in capfd.readouterr().err

@@ -69,12 +69,15 @@ def _extrapolation(model: Surrogate, table: Table, rows: dict[str, Any]) -> str:
     where = f"row {numbers[0]} lies"
     if len(numbers) > 1:
         where = f"{len(numbers):,} rows, from row {numbers[0]} on, lie"
-    limits = (f"{name} ({' to '.join(f'{end:g}' for end in _ends(model, name))})" for name in flags)
+    limits = (f"{name} ({_known(model, name)})" for name in flags)
     return f"{where} outside the training range of {listing(limits)}; see the column {FLAG}"
 
 
-def _ends(model: Surrogate, name: str) -> tuple[float, ...]:
-    return model.ranges[name] if name in model.ranges else (model.constants[name],)
+def _known(model: Surrogate, name: str) -> str:
+    if name in model.space.steps:
+        return f"only {listing(f'{step:g}' for step in model.space.steps[name])}"
+    ends = model.ranges[name] if name in model.ranges else (model.constants[name],)
+    return " to ".join(f"{end:g}" for end in ends)
 
 
 def _make_room(given: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:

@@ -40,6 +40,9 @@ def analyse(config: DentalConfig, folder: Path) -> None:
     result = compare(
         table, features, targets, config.surrogates, branches=branches, noise_std=noise_std
     )
+    result = replace(
+        result, models={k: _stepped(m, config, table) for k, m in result.models.items()}
+    )
     by_rank = noise.filter(targets)
     findings = Findings(remeshing=pd.DataFrame({"target": by_rank.index, "noise": by_rank.values}))
     stamp = {"dental": config.model_dump(mode="json")}
@@ -64,6 +67,13 @@ def analyse(config: DentalConfig, folder: Path) -> None:
         raise InputError(f"dental.measurements: there is no surrogate to correct. {why}")
     result.save(folder, stamp)
     findings.save(folder, stamp)
+
+
+def _stepped(model: Surrogate, config: DentalConfig, table: pd.DataFrame) -> Surrogate:
+    """No score covers the gaps between a dimension's few meshed values, so they get flagged."""
+    names = [name for name in model.features if name in config.dimensions()]
+    steps = {name: np.unique(table[name]).tolist() for name in names if is_stepped(table[name])}
+    return replace(model, space=replace(model.space, steps=steps))
 
 
 def _sensitivity(

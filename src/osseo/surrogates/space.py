@@ -1,7 +1,7 @@
 """Between a table's named columns and the arrays that a regressor is fitted to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,7 @@ class Space:
 
     `outputs` are the fitted columns. If they are not the `targets` themselves they are branches,
     whose lowest values, sorted row by row, are the targets. `constants` never varied in training.
+    A feature in `steps` is known at those values alone, so the gaps between them are outside too.
     """
 
     features: list[str]
@@ -57,6 +58,7 @@ class Space:
     outputs: list[str]
     log_outputs: list[bool]
     targets: list[str]
+    steps: Mapping[str, list[float]] = field(default_factory=dict)
 
     def named(self, rows: Any) -> Any:
         """Columns by name, from a data frame, a mapping, or an array in the features' order."""
@@ -108,4 +110,9 @@ class Space:
         low, high = np.array(list(ranges.values())).T
         slack = RANGE_SLACK * np.maximum(np.abs(low), np.abs(high))
         values = matrix(rows, list(ranges))
-        return dict(zip(ranges, ((values < low - slack) | (values > high + slack)).T, strict=True))
+        flags = dict(zip(ranges, ((values < low - slack) | (values > high + slack)).T, strict=True))
+        for name, steps in self.steps.items():
+            asked = column(rows, name)
+            nearest = np.take(steps, np.interp(asked, steps, range(len(steps))).round().astype(int))
+            flags[name] |= ~np.isclose(asked, nearest, rtol=RANGE_SLACK, atol=0)
+        return flags
