@@ -174,7 +174,9 @@ def _logarithms(x: Array, y: Array, config: SurrogateConfig) -> tuple[list[bool]
             np.exp(np.minimum(logged, 250), out=logged, where=positive_y)
             for outputs, predicted in ((False, plain), (True, logged)):
                 relative = np.clip((predicted - y) / standardisation(y)[1], -1e6, 1e6)
-                errors[inputs, outputs] = np.sqrt((relative**2).mean(axis=0)).mean() + 1e-9
+                # A geometric mean, so that a few rough outputs do not decide for the smooth ones.
+                rms = np.sqrt((relative**2).mean(axis=0)) + 1e-9
+                errors[inputs, outputs] = np.exp(np.log(rms).mean())
         errors[False, False] *= LOGARITHM_GAIN
         inputs, outputs = min(errors, key=errors.__getitem__)
     return [inputs and bool(p) for p in positive_x], [outputs and bool(p) for p in positive_y]
