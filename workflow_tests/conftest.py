@@ -1,7 +1,11 @@
+import os
 import shutil
 from pathlib import Path
 
 import pytest
+
+# As in a workflow job. BLAS threads that share their cores with other tests spin for minutes.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 
 @pytest.fixture(scope="session")
