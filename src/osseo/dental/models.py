@@ -62,13 +62,13 @@ class Models:
         return model(SOLVER, {**full["settings"], "basis": basis})
 
     def size(self, sample: Sample, full_solves: float, refinement: float = 1.0) -> Size:
-        """A sparse factor in 3D takes memory as n^(4/3), and time nearly as n^2."""
+        """The exponents lie a little above those measured from 67,000 to 660,000 unknowns."""
         unknowns = self.config.unknowns(sample) or self._own_unknowns
         scale = unknowns * refinement**2.3 / USUAL_UNKNOWNS
         whole = 1.0 if len(self._mesh_options.get("mirrors", ())) == 2 else 2.5
         whole *= 4 if self.config.interface else 1  # Its basis needs factors at many stiffnesses.
         modes = 1 + self.config.solver.modes / 20
-        megabytes = 500 * whole * modes * scale ** (4 / 3)
+        megabytes = 500 * whole * modes * scale**1.15
         return Size.of(megabytes, 2 * whole * modes * scale**1.7 * full_solves)
 
     @cached_property
