@@ -19,10 +19,10 @@ setup: .venv/ready
 	touch $@
 
 test: setup
-	$(BIN)/pytest -n auto -m "not slow"
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
 
 test-slow: setup
-	$(BIN)/pytest -n auto -m slow
+	$(BIN)/pytest -n auto --dist worksteal -m slow
 
 lint: setup
 	$(BIN)/ruff check .
