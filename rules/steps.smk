@@ -23,7 +23,7 @@ for step in PLAN.steps():
         name:
             f"{step.study}_{step.name}"
         input:
-            step.inputs(ancient),
+            step.inputs,
         output:
             step.receipt,
             [declared(step, path) for path in step.published],

@@ -4,7 +4,7 @@ import atexit
 import shlex
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,20 +61,13 @@ class Step:
         entries = self.plan.entries.items()
         return max(entry["chain"] for receipt, entry in entries if receipt.startswith(prefix))
 
-    def inputs(self, ancient: Callable[[str], str]) -> Callable[[Any], list[str]]:
-        """A stored file's name says all about it, so its time stamp is marked as not counting."""
-
-        def paths(wildcards: Any) -> list[str]:
-            entry = self._entry(wildcards)
-            found = [self.plan.path(schedule.due_marker(self._pattern))] * bool(entry["publishes"])
-            for need in entry["needs"]:
-                if published := self.plan.entries[need]["publishes"]:
-                    found += map(self.plan.path, (need, *published))
-                else:
-                    found.append(ancient(self.plan.path(need)))
-            return found
-
-        return paths
+    def inputs(self, wildcards: Any) -> list[str]:
+        """None is `ancient`: behind a rerun job, that would hide a missing or outdated result."""
+        entry = self._entry(wildcards)
+        names = [schedule.due_marker(self._pattern)] if entry["publishes"] else []
+        for need in entry["needs"]:
+            names += [need, *self.plan.entries[need]["publishes"]]
+        return [self.plan.path(name) for name in names]
 
     def command(self, wildcards: Any) -> str:
         """The job's shell command, quoted, less its log file."""

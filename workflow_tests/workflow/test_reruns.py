@@ -152,3 +152,10 @@ def test_deleted_or_truncated_results_are_made_again(finished, original):
     assert finished.run("dental", "hip").jobs == {"dental_gather": 1, "hip_gather": 1}
     assert (finished.results / "hip/run.json").exists()
     finished.assert_same(original, "dental", "hip")
+
+
+def test_rerun_of_a_stored_job_does_not_hide_a_missing_table(finished, original):
+    (finished.results / "hip/contact.parquet").unlink()
+    run = finished.run("hip", "--forcerun", "hip_solve")
+    assert (run.jobs, run.solved()) == ({"hip_solve": 1, "hip_gather": 1}, 0)
+    finished.assert_same(original, "hip")
