@@ -48,10 +48,6 @@ def _from_table(path: Path, config: DentalConfig) -> tuple[Sequence[str | int], 
             raise table.error(index, column, str(error)) from None
     if "sample" not in table:
         return range(1, len(table) + 1), columns
-    names = table.text("sample")
-    first: dict[str, int] = {}
-    for index, name in enumerate(names):
-        if first.setdefault(name, index) != index:
-            raise table.error(index, "sample", f"{name!r} is already the name of an earlier row")
+    names = table.unique_text("sample")
     numbered = all(re.fullmatch(r"0|[1-9]\d{0,17}", name) for name in names)
     return [int(name) for name in names] if numbered else names, columns

@@ -11,7 +11,6 @@ from osseo.hip.columns import checked_numbers, refuse_near_misses
 from osseo.hip.config import MAX_ASSEMBLIES, HipConfig
 from osseo.hip.dimensions import CUP_SIZE, DIAMETERS, TWELVE, derived
 from osseo.tables.read import read_table
-from osseo.tables.table import Table
 
 REQUIRED = ("head_diameter_mm", "radial_clearance_mm", "liner_thickness_mm", "shell_thickness_mm")
 # Two walls that are rounded to 0.1 mm can move an outer diameter by 0.2 mm. The inner one is held
@@ -55,7 +54,7 @@ def _listed(path: Path, config: HipConfig) -> Iterator[tuple[str, dict[str, floa
     quantities = config.quantities()
     table.require(["assembly", *REQUIRED])
     refuse_near_misses(table, ["assembly", CUP_SIZE, *DIAMETERS], list(quantities))
-    names = _unique_names(table)
+    names = table.unique_text("assembly")
     columns = {
         name: checked_numbers(table, name, q.check, None if name in REQUIRED else q.mid).tolist()
         for name, q in quantities.items()
@@ -76,12 +75,3 @@ def _listed(path: Path, config: HipConfig) -> Iterator[tuple[str, dict[str, floa
                 )
                 raise table.error(index, column, problem)
         yield name, sample
-
-
-def _unique_names(table: Table) -> list[str]:
-    first: dict[str, int] = {}
-    for index, name in enumerate(table.text("assembly")):
-        if first.setdefault(name, index) != index:
-            problem = f"{name!r} is already the name of row {table.rows[first[name]]}"
-            raise table.error(index, "assembly", problem)
-    return list(first)

@@ -108,6 +108,15 @@ class Table:
             if meant := next(unitless, None) or _nearest(name, absent, 0.8):
                 raise InputError(f"{self.source}: unknown column {name!r}; did you mean {meant!r}?")
 
+    def unique_text(self, name: str) -> list[str]:
+        """A column that names the rows, so that no two cells may be the same."""
+        first: dict[str, int] = {}
+        for index, text in enumerate(self.text(name)):
+            if first.setdefault(text, index) != index:
+                problem = f"{text!r} is already the name of row {self.rows[first[text]]}"
+                raise self.error(index, name, problem)
+        return list(first)
+
     def is_numeric(self, name: str) -> bool:
         """Whether numbers make up at least half of the column's filled cells."""
         column = self.cells[self.find(name)]
